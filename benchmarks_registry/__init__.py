@@ -1,0 +1,1 @@
+"""Benchmark entries, and the code that lists, fetches and pins them."""

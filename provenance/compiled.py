@@ -1,0 +1,197 @@
+"""The numba decorator and the memory primitives that every compiled loop is written with.
+
+Kernels hold no GIL and allocate nothing: callers pass in their scratch arrays. That lets them run with numba's
+reference counting off, whose atomic counters on a shared index would make threads fight over cache lines.
+"""
+
+import hashlib
+import os
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from provenance.storage import cache_folder
+
+Bytes = NDArray[np.uint8]
+Ints = NDArray[Any]
+Floats = NDArray[Any]
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+_PACKAGE = Path(__file__).parent
+_WORD = ir.IntType(64)
+_INT = numba.types.int64
+
+
+@cache
+def scanner_version() -> str:
+    """A digest of the code that decides what a scan finds. Everything cached is kept under it."""
+    digest = hashlib.sha256()
+    sources = [Path(__file__), _PACKAGE / "limits.py", *_PACKAGE.glob("rows/*.py"), *_PACKAGE.glob("overlap/*.*")]
+    for source in sorted(sources):
+        digest.update(source.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+@cache
+def _machine_code_folder() -> str:
+    # numba notices a change to a kernel's own file only, not to the files it calls into, hence the version in the name.
+    # Beside the bytecode, it is compiled once for each installation, however many FLOW_HOME folders use it.
+    parent = _PACKAGE / "__pycache__" if os.access(_PACKAGE, os.W_OK) else cache_folder("compiled")
+    return str(parent / f"kernels-{scanner_version()}")
+
+
+def _compile(function: _Function, **options: Any) -> _Function:
+    hosts_choice = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = hosts_choice or _machine_code_folder()
+    try:
+        compiler = numba.njit(nogil=True, _nrt=False, error_model="numpy", no_cfunc_wrapper=True, **options)
+        return cast(_Function, compiler(function))
+    finally:
+        numba.config.CACHE_DIR = hosts_choice
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile a function that Python calls, and keep its machine code on disk."""
+    return _compile(function, cache=True)
+
+
+def subroutine(function: _Function) -> _Function:
+    """Compile a function that only other compiled code calls."""
+    return _compile(function, no_cpython_wrapper=True)
+
+
+def inline(function: _Function) -> _Function:
+    """A small subroutine of a hot loop."""
+    return _compile(function, no_cpython_wrapper=True, forceinline=True)
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    return builder.gep(array.data, [arguments[1]])
+
+
+def _at(_: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        value = builder.load(_address(context, builder, signature, arguments))
+        return context.cast(builder, value, array.dtype, _INT)
+
+    return _INT(array, _INT), generate
+
+
+def _put(_: Any, array: Any, index: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        narrowed = context.cast(builder, arguments[2], _INT, array.dtype)
+        builder.store(narrowed, _address(context, builder, signature, arguments))
+
+    return numba.types.void(array, _INT, _INT), generate
+
+
+def _load8(_: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(
+            builder.bitcast(_address(context, builder, signature, arguments), _WORD.as_pointer()), align=1
+        )
+
+    return _INT(array, _INT), generate
+
+
+def _store8(_: Any, array: Any, index: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = builder.bitcast(_address(context, builder, signature, arguments), _WORD.as_pointer())
+        builder.store(arguments[2], address, align=1)
+
+    return numba.types.void(array, _INT, _INT), generate
+
+
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
+        shape = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], shape)
+        address = builder.bitcast(_address(context, builder, signature, arguments), pointer)
+        builder.call(function, [address, flag(0), flag(3), flag(1)])
+
+    return numba.types.void(array, _INT), generate
+
+
+def _shift_right(_: Any, value: Any, bits: Any) -> Any:
+    return _INT(_INT, _INT), lambda context, builder, signature, arguments: builder.lshr(*arguments)
+
+
+def _lowest_bit(_: Any, value: Any) -> Any:
+    return _INT(_INT), lambda context, builder, signature, arguments: builder.cttz(arguments[0], ir.IntType(1)(0))
+
+
+# Indexing through these skips numba's test for a negative index, and always yields int64: mixing in a uint64 would
+# silently make floats.
+at: Callable[[Ints, int], int] = intrinsic(_at)
+put: Callable[[Ints, int, int], None] = intrinsic(_put)
+load8: Callable[[Bytes, int], int] = intrinsic(_load8)
+store8: Callable[[Bytes, int, int], None] = intrinsic(_store8)
+prefetch: Callable[[Ints, int], None] = intrinsic(_prefetch)
+shift_right: Callable[[int, int], int] = intrinsic(_shift_right)
+lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)
+
+EACH_BYTE = 0x0101010101010101
+HIGH_BITS = -0x7F7F7F7F7F7F7F80
+_LOW_BITS = 0x7F7F7F7F7F7F7F7F
+
+
+@inline
+def bytes_equal_to(word: int, byte: int) -> int:
+    """The high bit of each of the word's eight bytes that equals `byte`."""
+    difference = word ^ (EACH_BYTE * byte)
+    # The sum is unsigned because numba lets the optimiser assume that signed sums never overflow.
+    carried = np.int64(np.uint64(difference & _LOW_BITS) + np.uint64(_LOW_BITS))
+    return ~(carried | difference) & HIGH_BITS  # type: ignore[return-value]
+
+
+@inline
+def utf8_length(data: Bytes, position: int, end: int) -> int:
+    """The length of the well-formed multi-byte character at `position`, or 0."""
+    lead = at(data, position)
+    length = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
+    if lead < 0xC2 or lead > 0xF4 or position + length > end:
+        return 0
+    second = at(data, position + 1)
+    lowest = 0xA0 if lead == 0xE0 else 0x90 if lead == 0xF0 else 0x80
+    highest = 0x9F if lead == 0xED else 0x8F if lead == 0xF4 else 0xBF
+    if second < lowest or second > highest:
+        return 0
+    if length > 2 and at(data, position + 2) & 0xC0 != 0x80:
+        return 0
+    if length > 3 and at(data, position + 3) & 0xC0 != 0x80:
+        return 0
+    return length
+
+
+@inline
+def hex_digit(byte: int) -> int:
+    if 48 <= byte <= 57:
+        return byte - 48
+    return (byte | 32) - 87 if 97 <= (byte | 32) <= 102 else -1
+
+
+@subroutine
+def escaped_code_point(data: Bytes, position: int, end: int) -> int:
+    r"""The value of a `\uXXXX` at `position`, or -1. A surrogate pair, twelve bytes long, is joined."""
+    value = 0
+    for half in range(2):
+        start = position + 6 * half
+        unit = 0 if start + 6 <= end and at(data, start) == 92 and at(data, start + 1) == 117 else -1
+        for offset in range(2, 6):
+            digit = hex_digit(at(data, start + offset)) if unit >= 0 else -1
+            unit = unit * 16 + digit if digit >= 0 else -1
+        if half == 1:
+            return 0x10000 + ((value - 0xD800) << 10) + unit - 0xDC00 if 0xDC00 <= unit < 0xE000 else value
+        value = unit
+        if not 0xD800 <= value < 0xDC00:
+            break
+    return value

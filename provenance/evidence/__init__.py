@@ -1,0 +1,1 @@
+"""Logs, transcripts and code as cited facts. Nothing here passes judgement."""

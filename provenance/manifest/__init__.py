@@ -1,0 +1,1 @@
+"""Manifests and policies: models, loading and count expressions."""

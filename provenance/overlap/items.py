@@ -1,0 +1,30 @@
+"""What the index is built from."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    id: str
+    # Wordings of one question, each a leak by itself: a formal and an informal statement, say.
+    questions: tuple[str, ...]
+    passage: str = ""
+    choices: tuple[str, ...] = ()
+    # Forms of the answer, such as a worked solution and its final value. For choices, the right one's text.
+    answers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class BenchmarkSplit:
+    """`digest` changes whenever `items` would, so a cached index can be found without reading them."""
+
+    benchmark: str
+    split: str
+    digest: str
+    items: Callable[[], Iterable[Item]]
+    revision: str | None = None
+    # The text of a gated benchmark is never quoted.
+    gated: bool = False
+    # Files that the items are read from, if the user named them directly.
+    locations: tuple[str, ...] = ()

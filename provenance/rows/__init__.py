@@ -1,0 +1,1 @@
+"""Any data file as chunks of rows, each with its text and its position."""

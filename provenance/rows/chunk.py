@@ -1,0 +1,104 @@
+"""A run of rows from one file, and their text laid out for the compiled screen."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from provenance.compiled import Bytes, Ints
+from provenance.rows.row_text import RowText
+
+
+@dataclass
+class TextBatch:
+    """Row `i` is `data[offsets[i]:offsets[i + 1]]`: its fields in UTF-8, each closed by FIELD_END."""
+
+    data: Bytes
+    offsets: Ints
+    problems: dict[int, str] = field(default_factory=dict)
+    selected: set[str] = field(default_factory=set)
+
+    def row(self, index: int) -> bytes:
+        return self.data[self.offsets[index] : self.offsets[index + 1]].tobytes()
+
+
+@dataclass(kw_only=True)
+class Chunk(ABC):
+    """Cheap to make, so that one thread can cut a file up while the others extract its text."""
+
+    first_row: int = 0
+    # False for text that is scanned but is no row: a CSV title and header, or the object around a list of rows.
+    counted: bool = True
+    # Rows at the start that the chunk before also held, so that a match can cross the boundary.
+    repeated: int = 0
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def record(self, index: int) -> Any:
+        """The row as Python values. Raises ValueError if it is broken."""
+
+    @abstractmethod
+    def row_text(self, index: int, selection: tuple[str, ...] = ()) -> RowText:
+        """The tolerant path. A broken row yields its raw text and a problem."""
+
+    @abstractmethod
+    def _fast_text(self, selection: tuple[str, ...]) -> tuple[TextBatch, Ints]:
+        """The text of the well-formed rows, and the indexes of the rows that were refused."""
+
+    def line(self, index: int) -> int | None:
+        return None
+
+    def text(self, selection: tuple[str, ...] = ()) -> TextBatch:
+        batch, refused = self._fast_text(selection)
+        if not len(refused):
+            return batch
+        pieces: list[bytes | memoryview] = []
+        lengths, done = np.diff(batch.offsets), 0
+        for index in refused.tolist():
+            row = self.row_text(index, selection)
+            encoded = row.encoded()
+            pieces += [batch.data[batch.offsets[done] : batch.offsets[index]].data, encoded]
+            lengths[index], done = len(encoded), index + 1
+            batch.selected |= row.selected
+            if row.problem:
+                batch.problems[index] = row.problem
+        pieces.append(batch.data[batch.offsets[done] : batch.offsets[-1]].data)
+        batch.data = np.frombuffer(bytearray().join(pieces), np.uint8)
+        batch.offsets = np.concatenate([[0], np.cumsum(lengths)])
+        return batch
+
+    def _refuse_all(self) -> tuple[TextBatch, Ints]:
+        return TextBatch(np.empty(0, np.uint8), np.zeros(len(self) + 1, np.int64)), np.arange(len(self))
+
+
+@dataclass(kw_only=True)
+class ByteChunk(Chunk):
+    """Rows that are spans of a decoded stream. `offset` and `first_line` place `data` in that stream."""
+
+    data: Bytes
+    starts: Ints
+    ends: Ints
+    offset: int = 0
+    first_line: int = 1
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def raw(self, index: int) -> bytes:
+        return self.data[self.starts[index] : self.ends[index]].tobytes()
+
+    def line(self, index: int) -> int:
+        return int(self._lines[index])
+
+    @cached_property
+    def _lines(self) -> Ints:
+        return self.first_line + np.searchsorted(np.flatnonzero(self.data == ord("\n")), self.starts)
+
+    def _empty_output(self) -> tuple[TextBatch, Bytes]:
+        """Room for this chunk's text, which no format makes longer by more than a byte a row, and refusal flags."""
+        room = np.empty(int((self.ends - self.starts).sum()) + len(self) + 16, np.uint8)
+        return TextBatch(room, np.zeros(len(self) + 1, np.int64)), np.zeros(len(self), np.uint8)

@@ -1,0 +1,109 @@
+"""A moving window on a byte stream, from which the splitters cut chunks of whole rows."""
+
+import codecs
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+
+from provenance import limits
+from provenance.compiled import Bytes, Ints, at, bytes_equal_to, kernel, load8, lowest_bit, put
+from provenance.errors import UnavailableError
+from provenance.rows.chunk import ByteChunk
+from provenance.rows.streams import Stream
+
+CHUNK_BYTES = 2 * limits.MIB
+CHUNK_ROWS = 1 << 16
+
+# Given the window, whether it is the last one, and room for spans: the rows found and the bytes that they use up.
+Splitter = Callable[[Bytes, bool, Ints, Ints], tuple[int, int]]
+_Chunk = TypeVar("_Chunk", bound=ByteChunk)
+
+
+class Cursor:
+    def __init__(self, stream: Stream, chunk_bytes: int = CHUNK_BYTES, length: int | None = None) -> None:
+        self._stream = stream
+        self._chunk_bytes = chunk_bytes
+        self._unread = length
+        self.data: Bytes = np.empty(0, np.uint8)
+        self.at_end = False
+        self.offset = 0
+        self.line = 1
+        self.row = 0
+        while len(self.data) < len(codecs.BOM_UTF8) and self.read_more():
+            pass
+        if self.data[:3].tobytes() == codecs.BOM_UTF8:
+            self.advance(3)
+
+    def read_more(self) -> bool:
+        """Extend the window, doubling it under a long row. False if the stream had already ended."""
+        if self.at_end:
+            return False
+        held = len(self.data)
+        if held > limits.ROW_BYTES:
+            raise UnavailableError(
+                f"the row at line {self.line:,} is longer than {limits.ROW_BYTES // limits.MIB} MiB; split it"
+            )
+        wanted = min(max(self._chunk_bytes, held), limits.ROW_BYTES + 1 - held)
+        grown = np.empty(held + wanted, np.uint8)
+        grown[:held] = self.data
+        room = grown[held:] if self._unread is None else grown[held : held + self._unread]
+        length = self._stream.readinto(room.data)  # type: ignore[attr-defined]
+        if self._unread is not None:
+            self._unread -= length
+        self.data, self.at_end = grown[: held + length], length < wanted
+        return True
+
+    def advance(self, length: int) -> None:
+        self.line += int(np.count_nonzero(self.data[:length] == ord("\n")))
+        self.offset += length
+        self.data = self.data[length:]
+
+    def take(self, kind: type[_Chunk], starts: Ints, ends: Ints, used: int, **details: Any) -> _Chunk:
+        place = {"offset": self.offset, "first_line": self.line, "first_row": self.row}
+        chunk = kind(data=self.data[:used], starts=starts, ends=ends, **place, **details)
+        self.row += len(chunk) * chunk.counted
+        self.advance(used)
+        return chunk
+
+    def take_one(self, kind: type[_Chunk], length: int, **details: Any) -> _Chunk:
+        return self.take(kind, np.array([0]), np.array([length]), length, **details)
+
+    def chunks(self, split: Splitter, kind: type[_Chunk], **details: Any) -> Iterator[_Chunk]:
+        """Chunks until the stream ends, or until the splitter returns -1 rows to say that its part has."""
+        starts, ends = np.empty(CHUNK_ROWS, np.int64), np.empty(CHUNK_ROWS, np.int64)
+        while True:
+            count, used = split(self.data, self.at_end, starts, ends)
+            if count > 0:
+                yield self.take(kind, starts[:count].copy(), ends[:count].copy(), used, **details)
+            else:
+                self.advance(used)
+                if count < 0 or not self.read_more():
+                    return
+
+
+@kernel
+def split_lines(data: Bytes, is_last: bool, starts: Ints, ends: Ints) -> tuple[int, int]:
+    """Lines that are not blank. Only a line feed ends one: U+2028 and U+0085 are text."""
+    size, count, start = len(data), 0, 0
+    while start < size and count < len(starts):
+        end = start
+        while end + 8 <= size:
+            found = bytes_equal_to(load8(data, end), 10)
+            if found:
+                end += lowest_bit(found) >> 3
+                break
+            end += 8
+        while end < size and at(data, end) != 10:
+            end += 1
+        if end == size and not is_last:
+            break
+        first = start
+        while first < end and (at(data, first) == 32 or 9 <= at(data, first) <= 13):
+            first += 1
+        if first < end:
+            put(starts, count, start)
+            put(ends, count, end - (at(data, end - 1) == 13))
+            count += 1
+        start = min(end + 1, size)
+    return count, start

@@ -1,0 +1,163 @@
+"""What the text of a row is. This is the tolerant path, and the definition that the fast paths must agree with."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from provenance import limits
+
+# No UTF-8 text holds this byte, so it can close each field without any escaping.
+FIELD_END = 0xFF
+
+LABEL_KEYS = ("id", "ID", "Id", "uid", "uuid", "idx", "role", "from", "speaker")
+LABEL_SUFFIX = "_id"
+LABEL_BYTES = 64
+LABEL_PATTERN = rf"[!-~]{{0,{LABEL_BYTES}}}"
+# Whole numbers are text only where they can be part of a benchmark item.
+ANSWER_KEYS = ("answer", "Answer", "answers", "target", "output", "response", "completion", "choices", "options")
+TOKEN_KEYS = ("input_ids", "token_ids", "tokens", "ids")
+MEDIA_KEYS = ("bytes", "image", "images", "audio", "video", "jpg", "jpeg", "png", "webp", "wav", "mp3", "flac", "mp4")
+# A key this long is no column name: the row maps, say, questions to answers.
+TEXT_KEY_BYTES = 25
+TOKEN_ARRAY_LENGTH = 16
+
+TOKEN_ARRAY = "it holds token ids, not text; decode them with their tokenizer and scan the text"
+NOT_UTF8 = "it is not valid UTF-8; save the file as UTF-8"
+TOO_DEEP = f"it is nested more than {limits.NESTING} deep; flatten it"
+_BINARY = "it holds binary data that is not UTF-8 text; decode that column, or leave it out with --fields"
+
+_LABEL = re.compile(LABEL_PATTERN)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_LIST_INDEX = re.compile(r"\[\d*\]")
+_WINDOWS_FALLBACK = "corpus-assay-windows-1252"
+
+
+class Field(NamedTuple):
+    path: str
+    text: str
+
+
+class Members(list[tuple[str, Any]]):
+    """A JSON object as its pairs, so that both values of a repeated key survive."""
+
+
+@dataclass
+class RowText:
+    fields: list[Field] = field(default_factory=list)
+    id: str | None = None
+    problem: str | None = None
+    selected: set[str] = field(default_factory=set)
+
+    def encoded(self) -> bytes:
+        return b"".join(text.encode() + bytes([FIELD_END]) for _, text in self.fields)
+
+
+def is_label_key(key: str) -> bool:
+    return key in LABEL_KEYS or key.endswith(LABEL_SUFFIX)
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(_WINDOWS_FALLBACK, _as_windows_1252)
+
+
+def decode_leniently(raw: bytes) -> str:
+    """UTF-8, with any stray byte read as Windows-1252."""
+    return raw.decode("utf-8", _WINDOWS_FALLBACK)
+
+
+def is_western_text(raw: bytes) -> bool:
+    """Whether the bytes are UTF-8 or plausibly Windows-1252, where accents are scattered among ASCII letters.
+
+    GBK, Shift JIS and Windows-1251 decode as Windows-1252 too, into nonsense that would match no benchmark.
+    """
+    try:
+        raw.decode()
+    except UnicodeDecodeError:
+        return not re.search(rb"[\x81\x8d\x8f\x90\x9d]|[\x80-\xff]{4}|(?:[\x80-\xff]{1,3}[@-~]){5}", raw)
+    return True
+
+
+def _whole_number(digits: str) -> int | str:
+    # int() refuses very long numbers, and nothing is gained by converting them.
+    return int(digits) if len(digits) < 1000 and digits != "-0" else digits
+
+
+def parse_json(text: str, *, keep_repeated_keys: bool = False) -> Any:
+    """Raises ValueError, with a reason that can be shown."""
+    try:
+        pairs = Members if keep_repeated_keys else None
+        return json.loads(text, strict=False, object_pairs_hook=pairs, parse_int=_whole_number)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"it is not valid JSON ({error.msg}: character {error.pos + 1}); mend or remove it") from None
+    except RecursionError:
+        raise ValueError(TOO_DEEP) from None
+
+
+def _leaves(value: Any, path: str, key: str, depth: int) -> Iterator[tuple[str, str | None, Any]]:
+    """Each scalar with its path and nearest key, which is None for a key that is text. Token ids come as one list."""
+    if isinstance(value, dict | list | tuple) and depth >= limits.NESTING:
+        raise ValueError(TOO_DEEP)
+    if isinstance(value, dict | Members):
+        for name, member in value.items() if isinstance(value, dict) else value:
+            name = _SURROGATE.sub("\ufffd", str(name))
+            inner = f"{path}.{name}" if depth else name
+            if len(name.encode()) >= TEXT_KEY_BYTES:
+                yield inner, None, name
+            yield from _leaves(member, inner, name, depth + 1)
+    elif isinstance(value, list | tuple):
+        numbers = [member for member in value if type(member) is int]
+        if key not in ANSWER_KEYS and len(numbers) >= (1 if key in TOKEN_KEYS else TOKEN_ARRAY_LENGTH):
+            yield path, key, numbers
+        for position, member in enumerate(value):
+            yield from _leaves(member, f"{path}[{position}]", key, depth + 1)
+    else:
+        yield path, key, value
+
+
+def _selectors_of(path: str, selection: tuple[str, ...]) -> list[str]:
+    plain = _LIST_INDEX.sub("", path) + "."
+    return [name for name in selection if plain.startswith(_LIST_INDEX.sub("", name) + ".")]
+
+
+def _own_id(value: Any) -> str | None:
+    members = value.items() if isinstance(value, dict) else value if isinstance(value, Members) else ()
+    found = next((member for name, member in members if name in ("id", "ID", "Id")), None)
+    return None if found is None or isinstance(found, dict | list) else _SURROGATE.sub("\ufffd", str(found))
+
+
+def text_of(value: Any, selection: tuple[str, ...] = (), *, keys_are_text: bool = True) -> RowText:
+    """Every string of a parsed row, at any depth, in order, without short ids and role labels.
+
+    A table's column names belong to no row, so its readers turn `keys_are_text` off.
+    """
+    row = RowText(id=_own_id(value))
+    longest_token_array = 0
+    try:
+        for path, key, leaf in _leaves(value, "", "", 0):
+            if key is None and not keys_are_text:
+                continue
+            if selection:
+                if not (selectors := _selectors_of(path, selection)):
+                    continue
+                row.selected.update(selectors)
+            if isinstance(leaf, list):
+                longest_token_array = max(longest_token_array, len(leaf))
+            elif isinstance(leaf, bytes) and key not in MEDIA_KEYS:
+                row.fields.append(Field(path, decode_leniently(leaf)))
+                row.problem = row.problem or (None if is_western_text(leaf) else _BINARY)
+            elif isinstance(leaf, str) and not (key and is_label_key(key) and _LABEL.fullmatch(leaf)):
+                row.fields.append(Field(path, leaf if leaf.isascii() else _SURROGATE.sub("\ufffd", leaf)))
+            elif type(leaf) is int and key in ANSWER_KEYS:
+                row.fields.append(Field(path, str(leaf)))
+    except ValueError as error:
+        row.problem = str(error)
+    if longest_token_array and len(row.encoded()) < longest_token_array:
+        row.problem = row.problem or TOKEN_ARRAY
+    return row
