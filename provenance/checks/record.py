@@ -1,0 +1,56 @@
+"""A check: one question about one subject, its answer, and the evidence for it."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Kind = Literal["count", "overlap", "split", "acquisition", "lineage", "artifact", "base-model", "pattern", "input"]
+Status = Literal["verified", "declared", "unverified", "unchecked", "contradicted"]
+Owner = Literal["submitter", "auditor"]
+
+CORPUS = "corpus"
+
+
+class Record(BaseModel):
+    """Part of a report. Unknown fields are kept, so that a report from a later release opens whole."""
+
+    model_config = ConfigDict(frozen=True, extra="allow", use_attribute_docstrings=True)
+
+
+class Evidence(Record):
+    path: str
+    line: int | None = None
+    """Counted from 1. Null where the whole file is cited, or the format has no lines."""
+    cite: str
+    """The place as a reader would write it: `train.log:14` or `trajectory#222`."""
+    quote: str = ""
+    owner: Owner = "submitter"
+    """Whose record this is."""
+    context: list[str] = Field(default_factory=list)
+    """The lines around the citation, the first of which is `context_line`."""
+    context_line: int | None = None
+
+
+class Check(Record):
+    kind: Kind
+    aspect: str
+    """Which question of its kind this is, such as `rows`, `sum` or `log` for a count."""
+    subject: str
+    """The source's name where there is one; else `corpus`, a path or a repository id."""
+    status: Status
+    summary: str
+    expected: int | str | None = None
+    observed: int | float | str | None = None
+    evidence: list[Evidence] = Field(default_factory=list)
+    waived: str | None = None
+    """The policy's reason for setting this finding aside. A waived check does not affect the outcome."""
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(names: list[str], most: int = 3) -> str:
+    """`a, b and c`, or `a, b, c and 4 more`."""
+    shown = names if len(names) <= most else [*names[:most], f"{len(names) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -1,0 +1,31 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+SHARED = Path(__file__).parents[2] / "shared"
+
+# Seeded, and with no deadline: the first call of a compiled function takes seconds.
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+# No test may reach the real Hub or a configured Prefect server. Tests of the client start a stand-in on loopback.
+os.environ["HF_HUB_OFFLINE"] = "1"
+os.environ.pop("PREFECT_API_URL", None)
+
+
+@pytest.fixture(autouse=True)
+def flow_home(tmp_path_factory, monkeypatch):
+    home = tmp_path_factory.mktemp("flow-home")
+    monkeypatch.setenv("FLOW_HOME", str(home))
+    return home
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if not (SHARED / "data").is_dir():
+        pytest.skip("needs the real benchmarks, corpora and logs in ../shared/data")
+    return SHARED / "data"
