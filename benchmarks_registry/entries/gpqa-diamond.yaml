@@ -1,0 +1,20 @@
+version: 1
+name: gpqa-diamond
+title: GPQA Diamond
+hub:
+  repo: Idavidrein/gpqa
+  configs: [gpqa_diamond]
+  variant_configs: [gpqa_main, gpqa_extended]
+  unrelated_configs: [gpqa_experts]
+splits:
+  train: {role: test, rows: 198}
+fields:
+  question: [Question]
+  answer: [Correct Answer]
+license: MIT (repository); CC-BY-4.0 (Hub)
+gated: true
+aliases: [gpqa]
+suites: [science]
+checked: false
+unconfirmed: [license]
+note: The test data is in a split named train. The choices are Correct Answer and Incorrect Answer 1 to 3.

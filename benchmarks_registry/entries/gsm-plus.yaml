@@ -1,0 +1,17 @@
+version: 1
+name: gsm-plus
+title: GSM-Plus
+hub:
+  repo: qintongli/GSM-Plus
+splits:
+  test: {role: test, rows: 10552}
+  testmini: {role: test, rows: 2400}
+fields:
+  question: [question]
+  answer: [solution, answer]
+license: CC-BY-SA-4.0
+gated: false
+parent: gsm8k
+suites: [math]
+checked: false
+unconfirmed: [splits.test.rows, license, gated]

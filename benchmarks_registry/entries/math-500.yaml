@@ -1,0 +1,19 @@
+version: 1
+name: math-500
+title: MATH-500
+hub:
+  repo: HuggingFaceH4/MATH-500
+splits:
+  test: {role: test, rows: 500}
+fields:
+  id: [unique_id]
+  question: [problem]
+  answer: [solution, answer]
+license: MIT
+gated: false
+mirrors:
+  - {repo: github.com/openai/prm800k, path: math_splits/test.jsonl}
+parent: hendrycks-math
+suites: [core, math]
+checked: true
+unconfirmed: [gated]

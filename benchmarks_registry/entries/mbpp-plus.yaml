@@ -1,0 +1,17 @@
+version: 1
+name: mbpp-plus
+title: MBPP+
+hub:
+  repo: evalplus/mbppplus
+splits:
+  test: {role: test, rows: 378}
+fields:
+  question: [prompt]
+  answer: [code]
+license: Apache-2.0
+gated: false
+aliases: [mbpp+]
+parent: mbpp
+suites: [code]
+checked: false
+unconfirmed: [splits.test.rows, license, gated]

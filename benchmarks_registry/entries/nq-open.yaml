@@ -1,0 +1,17 @@
+version: 1
+name: nq-open
+title: NQ-open
+hub:
+  repo: google-research-datasets/nq_open
+  configs: [nq_open]
+splits:
+  validation: {role: test, rows: 3610}
+  train: {role: train, rows: 87925}
+fields:
+  question: [question]
+  answer: [answer]
+license: CC-BY-SA-3.0
+gated: false
+suites: [knowledge]
+checked: false
+unconfirmed: [gated]

@@ -1,0 +1,19 @@
+version: 1
+name: sciq
+title: SciQ
+hub:
+  repo: allenai/sciq
+splits:
+  test: {role: test, rows: 1000}
+  validation: {role: dev, rows: 1000}
+  train: {role: train, rows: 11679}
+fields:
+  question: [question]
+  passage: [support]
+  answer: [correct_answer]
+license: CC-BY-NC-3.0
+gated: false
+suites: [science]
+checked: false
+unconfirmed: [gated]
+note: The choices are correct_answer and distractor1 to distractor3.

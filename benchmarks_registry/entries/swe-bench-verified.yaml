@@ -1,0 +1,19 @@
+version: 1
+name: swe-bench-verified
+title: SWE-bench Verified
+hub:
+  repo: princeton-nlp/SWE-bench_Verified
+  revision: c104f840cc67f8b6eec6f759ebc8b2693d585d4a
+splits:
+  test: {role: test, rows: 500}
+fields:
+  id: [instance_id]
+  question: [problem_statement]
+  answer: [patch]
+gated: false
+mirrors:
+  - {repo: SWE-bench/SWE-bench_Verified}
+suites: [code]
+checked: false
+unconfirmed: [splits.test, fields.id, gated, mirrors.0]
+note: Taken from public GitHub issues.

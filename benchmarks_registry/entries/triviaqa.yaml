@@ -1,0 +1,18 @@
+version: 1
+name: triviaqa
+title: TriviaQA
+hub:
+  repo: mandarjoshi/trivia_qa
+  configs: [rc.nocontext]
+splits:
+  validation: {role: test, rows: 17944}
+  test: {role: test, rows: 17210}
+  train: {role: train, rows: 138384}
+fields:
+  question: [question]
+  answer: [answer.value, answer.aliases]
+gated: false
+suites: [knowledge]
+checked: false
+unconfirmed: [gated]
+note: The test split has no answers.

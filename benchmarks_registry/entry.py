@@ -1,0 +1,111 @@
+"""The format of a registry entry: one YAML file that says where a benchmark is and how its rows are read."""
+
+import re
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+Role = Literal["test", "dev", "train"]
+Name = Annotated[str, Field(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$")]
+SplitName = Annotated[str, Field(pattern=r"^\w[\w.]*$")]
+Commit = Annotated[str, Field(pattern=r"^[0-9a-f]{40}$")]
+
+_DEV_NAMES = ("validation", "valid", "val", "dev")
+
+
+def name_key(name: str) -> str:
+    """`MATH-500`, `math_500` and `math500` are one name."""
+    return re.sub(r"[-_ ]", "", name.casefold())
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class Split(_Part):
+    role: Role
+    rows: int | None = Field(default=None, gt=0)
+    # Globs in the Hub repository, for a layout that neither its card nor its file names explain.
+    files: tuple[str, ...] = ()
+    # The first and last numeric id, for a copy that holds every split in one file.
+    ids: tuple[int, int] | None = None
+
+
+class Fields(_Part):
+    """Dotted paths, tried before the usual names."""
+
+    id: tuple[str, ...] = ()
+    question: tuple[str, ...] = ()
+    passage: tuple[str, ...] = ()
+    choices: tuple[str, ...] = ()
+    answer: tuple[str, ...] = ()
+    # The number by which an answer names the first choice.
+    first_choice: Literal[0, 1] | None = None
+
+
+class HubSource(_Part):
+    repo: str = Field(pattern=r"^[\w.-]+(/[\w.-]+)?$")
+    revision: Commit | None = None
+    # The configs that are fetched. None stands for the default one, and `*` for all.
+    configs: tuple[str, ...] = ()
+    # Configs that hold the same questions in another form, and configs that hold none of them.
+    variant_configs: tuple[str, ...] = ()
+    unrelated_configs: tuple[str, ...] = ()
+
+
+class Mirror(_Part):
+    """Another place that holds the benchmark's rows: a Hub id, or a git repository as `host/owner/name`."""
+
+    repo: str
+    config: str | None = None
+    revision: Commit | None = None
+    # The mirror's names for the entry's splits, where they differ.
+    splits: dict[str, str] = {}
+    # For a git repository that holds much else: the folder or file that is the benchmark.
+    path: str | None = None
+
+
+class Entry(_Part):
+    version: Literal[1]
+    name: Name
+    title: str = ""
+    hub: HubSource | None = None
+    # A file, folder or glob, relative to the entry's own file.
+    path: str | None = None
+    splits: dict[SplitName, Split] = {"test": Split.model_construct(role="test")}
+    fields: Fields = Fields.model_construct()
+    license: str | None = None
+    gated: bool = False
+    aliases: tuple[str, ...] = ()
+    mirrors: tuple[Mirror, ...] = ()
+    parent: Name | None = None
+    suites: tuple[Name, ...] = ()
+    # Whether the entry has been tried on a real copy of the data.
+    checked: bool = False
+    # Dotted paths of the values here that no source confirms.
+    unconfirmed: tuple[str, ...] = ()
+    note: str = ""
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        if self.hub and self.path:
+            raise ValueError("give `hub` or `path`, not both")
+        if not self.evaluation_splits:
+            raise ValueError("at least one split needs the role `test` or `dev`")
+        return self
+
+    @property
+    def evaluation_splits(self) -> list[str]:
+        """Test splits first."""
+        return [name for role in ("test", "dev") for name, split in self.splits.items() if split.role == role]
+
+    def split_called(self, label: str) -> str | None:
+        """The split that a user, a file name or a column means by `label`."""
+        by_key = {name_key(name): name for name in self.splits}
+        key = name_key(label)
+        if key in by_key:
+            return by_key[key]
+        if key in _DEV_NAMES:
+            return next((by_key[name] for name in _DEV_NAMES if name in by_key), None)
+        with_role = [name for name, split in self.splits.items() if split.role == key]
+        return with_role[0] if len(with_role) == 1 else None

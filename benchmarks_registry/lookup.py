@@ -1,0 +1,113 @@
+"""Which benchmarks a Hub id, alias or URL refers to, and which of their splits a load would hold. No network."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from benchmarks_registry.catalog import all_entries
+from benchmarks_registry.entry import Entry, Mirror, name_key
+
+_HUB_HOSTS = ("huggingface.co", "hf.co", "hf-mirror.com")
+_GITHUB_HOSTS = ("raw.githubusercontent.com", "codeload.github.com", "media.githubusercontent.com")
+_SPLIT_WORDS = {"train", "test", "validation", "valid", "val", "dev"}
+
+
+@dataclass(frozen=True)
+class Reference:
+    """`repo` is a Hub id, a bare name or `host/owner/name`. `inside` is the rest of a URL. Both are in lower case."""
+
+    repo: str
+    inside: str = ""
+
+
+def parse_reference(reference: str) -> Reference:
+    text = re.split(r"[?#]", unquote(reference).strip().lower(), maxsplit=1)[0]
+    scheme, _, rest = text.rpartition("://")
+    if login := re.match(r"[^/@]+@([^/:]+\.[^/:]+)(?::\d+/|[:/])", rest):
+        rest = f"{login[1]}/{rest[login.end() :]}"
+    parts = [part for part in rest.removeprefix("www.").split("/") if part]
+    host = parts.pop(0) if len(parts) > 1 and scheme != "hf" and (scheme or len(parts) > 2) and "." in parts[0] else ""
+    if host in _GITHUB_HOSTS:
+        host, parts = "github.com", parts[1:] if parts[0] == "media" else parts
+    if parts[:2] == ["api", "datasets"]:
+        parts.pop(0)
+    if len(parts) > 1 and parts[0] == "datasets":
+        host, parts = "", parts[1:]
+    elif host in _HUB_HOSTS:
+        host = ""
+    length = 1 if parts[1:2] in (["resolve"], ["blob"], ["tree"]) else 2
+    repo = "/".join(parts[:length]).partition("@")[0].removesuffix(".git")
+    return Reference(f"{host}/{repo}" if host else repo, "/".join(parts[length:]))
+
+
+def _words(text: str) -> str:
+    return f" {' '.join(re.findall(r'[a-z0-9]+', text.lower()))} "
+
+
+def mentions(path: str, name: str) -> bool:
+    """Whether `name` is in `path` as whole words."""
+    return _words(name) in _words(path)
+
+
+def _is_unrelated(entry: Entry, config: str | None, inside: str) -> bool:
+    unrelated = entry.hub.unrelated_configs if entry.hub else ()
+    return any(name_key(other) == name_key(config or "") or mentions(inside, other) for other in unrelated)
+
+
+def _holds(mirror: Mirror, reference: Reference, config: str | None) -> bool:
+    if mirror.repo.lower() != reference.repo:
+        return False
+    if mirror.path:
+        return mentions(reference.inside, mirror.path)
+    return not (mirror.config and config) or name_key(mirror.config) == name_key(config)
+
+
+def _place(entry: Entry, reference: Reference, config: str | None) -> Mirror | None:
+    """The place of this entry's rows that the reference names."""
+    if _is_unrelated(entry, config, reference.inside):
+        return None
+    for mirror in entry.mirrors:
+        if _holds(mirror, reference, config):
+            return mirror
+    names = [entry.name, *entry.aliases, *([entry.hub.repo, entry.hub.repo.split("/")[-1]] if entry.hub else [])]
+    return Mirror(repo=reference.repo) if name_key(reference.repo) in map(name_key, names) else None
+
+
+def entries_for(reference: str, config: str | None = None) -> list[Entry]:
+    parsed = parse_reference(reference)
+    return [entry for entry in all_entries() if _place(entry, parsed, config)]
+
+
+def _labels(expression: str | None) -> list[str] | None:
+    """The split names in `train[:10%]+test`. None stands for all."""
+    labels = re.findall(r"[\w.-]+", re.sub(r"\[[-\d:%_ ]*\]|\(\w+\)", " ", expression or ""))
+    return None if not labels or "all" in map(str.lower, labels) else labels
+
+
+def _labels_in_path(entry: Entry, inside: str) -> list[str] | None:
+    """The URL of one file says by its name which split it holds."""
+    return [label for label in sorted(_SPLIT_WORDS.union(entry.splits)) if mentions(inside, label)] or None
+
+
+def _held(entry: Entry, place: Mirror, labels: list[str] | None) -> list[str]:
+    if labels is None:
+        return entry.evaluation_splits
+    renamed = {name_key(theirs): ours for theirs, ours in place.splits.items()}
+    held = {renamed.get(name_key(label)) or entry.split_called(label) for label in labels}
+    # A benchmark with no training split has only evaluation rows, whatever a copy calls them.
+    if None in held and len(entry.evaluation_splits) == len(entry.splits):
+        return entry.evaluation_splits
+    return [split for split in entry.evaluation_splits if split in held]
+
+
+def evaluation_splits(reference: str, config: str | None = None, split: str | None = None) -> list[tuple[str, str]]:
+    """The test and dev splits that such a load would hold, as (benchmark, split). No `split` means all of them."""
+    parsed, found = parse_reference(reference), []
+    for entry in all_entries():
+        place = _place(entry, parsed, config)
+        # MMLU offers `auxiliary_train` as a config too.
+        as_split = entry.split_called(config) if config else None
+        if place and not (as_split and entry.splits[as_split].role == "train"):
+            labels = _labels(split) or _labels_in_path(entry, parsed.inside)
+            found += [(entry.name, name) for name in _held(entry, place, labels)]
+    return found

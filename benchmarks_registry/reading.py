@@ -1,0 +1,103 @@
+"""From a benchmark's files to a stream of items with unique ids."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from benchmarks_registry.entry import Fields
+from benchmarks_registry.row_items import QUESTION_NAMES, as_row, items_in, own_id
+from benchmarks_registry.values import Row, value_at
+from provenance.errors import InputError, UnavailableError
+from provenance.overlap.items import Item
+from provenance.rows.locate import DataFile, files_at
+
+_COMPRESSED = {".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz", ".lzma", ".lz4"}
+_FIELDS_SHOWN = 30
+
+
+@dataclass
+class Tally:
+    """What a reading has met so far."""
+
+    rows: int = 0
+    items: int = 0
+    without_question: int = 0
+    fields_seen: dict[str, None] = field(default_factory=dict)
+    entry_fields_seen: set[str] = field(default_factory=set)
+
+
+def stem_of(name: str) -> str:
+    path = PurePosixPath(name)
+    return (path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path).stem
+
+
+def data_files(pattern: str) -> list[DataFile]:
+    """The files at a path that hold rows. Raises InputError if there are none, or if one cannot be opened."""
+    listing = files_at(pattern)
+    for name, problem in listing.problems:
+        raise InputError(f"the benchmark file {name} cannot be read: {problem}")
+    files = [file for file in listing.files if not file.descriptive]
+    if not files:
+        raise InputError(f"{pattern} holds no data file; name the benchmark's own file or folder")
+    return files
+
+
+def short_names(files: Sequence[DataFile]) -> list[str]:
+    """Names below the folder that all the files share."""
+    shared = os.path.commonpath([PurePosixPath(file.name).parent for file in files])
+    return [PurePosixPath(file.name).relative_to(shared).as_posix() for file in files]
+
+
+def _id_prefixes(files: Sequence[DataFile]) -> list[str]:
+    stems = [stem_of(file.name) for file in files]
+    if len(set(stems)) < len(stems):
+        stems = [str(PurePosixPath(name).with_name(stem)) for name, stem in zip(short_names(files), stems, strict=True)]
+    return [f"{stem}/" for stem in stems] if len(files) > 1 else [""] * len(files)
+
+
+def _rows(file: DataFile, tally: Tally) -> Iterator[Row]:
+    from provenance.rows.reader import read_records
+
+    try:
+        for record in read_records(file):
+            if isinstance(record, dict) and len(tally.fields_seen) < _FIELDS_SHOWN:
+                tally.fields_seen |= dict.fromkeys(map(str, record))
+            yield as_row(record)
+    except UnavailableError as error:
+        raise InputError(f"the benchmark file {error}") from None
+
+
+def _unique(wanted: str, uses: dict[str, int]) -> str:
+    chosen = wanted
+    while chosen in uses:
+        uses[wanted] += 1
+        chosen = f"{wanted}#{uses[wanted]}"
+    uses[chosen] = 1
+    return chosen
+
+
+def read_items(
+    files: Sequence[DataFile], fields: Fields, tally: Tally, keep: Callable[[DataFile, Row], bool] | None = None
+) -> Iterator[Item]:
+    """Raises InputError at a broken row, and at the end if there were rows and none had a question."""
+    uses: dict[str, int] = {}
+    for file, prefix in zip(files, _id_prefixes(files), strict=True):
+        for number, row in enumerate(_rows(file, tally)):
+            if keep and not keep(file, row):
+                continue
+            tally.rows += 1
+            tally.entry_fields_seen.update(p for p in fields.question + fields.answer if value_at(row, p) is not None)
+            row_id = own_id(row, fields) or f"{prefix}{number}"
+            for item in items_in(row, fields):
+                tally.items += 1
+                tally.without_question += not item.questions
+                item_id = _unique(f"{row_id}/{item.id}" if item.id else row_id, uses)
+                yield Item(item_id, item.questions, item.passage, item.choices, item.answers)
+    if tally.items and tally.items == tally.without_question:
+        understood = ", ".join([*fields.question, *QUESTION_NAMES.split(), "formal_statement", "messages"])
+        raise InputError(
+            f"no row of the benchmark file {files[0].name} has a question. Its fields are: "
+            f"{', '.join(tally.fields_seen) or 'none'}. Rename the question's field to one of: {understood}; "
+            "or name it in a registry entry of your own"
+        )
