@@ -46,7 +46,7 @@ class Fields(_Part):
 class HubSource(_Part):
     repo: str = Field(pattern=r"^[\w.-]+(/[\w.-]+)?$")
     revision: Commit | None = None
-    # The configs that are fetched. None stands for the default one, and `*` for all.
+    # The configs that are fetched. With none it is the default one; `*` is all of them.
     configs: tuple[str, ...] = ()
     # Configs that hold the same questions in another form, and configs that hold none of them.
     variant_configs: tuple[str, ...] = ()
@@ -59,7 +59,8 @@ class Mirror(_Part):
     repo: str
     config: str | None = None
     revision: Commit | None = None
-    # The mirror's names for the entry's splits, where they differ.
+    # The mirror's names for the entry's splits, where they differ. A name mapped to none of them is not
+    # this benchmark's.
     splits: dict[str, str] = {}
     # For a git repository that holds much else: the folder or file that is the benchmark.
     path: str | None = None

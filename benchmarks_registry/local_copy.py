@@ -25,17 +25,19 @@ class LocalCopy:
     left_out: list[str]
 
     def files_for(self, split: str) -> list[DataFile]:
-        return [file for file, named in self.files.items() if named in (split, None)]
+        return [file for file, named in self.files.items() if named in (split, None) or len(self.files) == 1]
 
     def split_of(self, file: DataFile, row: Row) -> str:
-        if named := self.files[file]:
+        """A lone file may hold every split whatever it is called, so there the rows have the last word."""
+        named = self.files[file]
+        if named and len(self.files) > 1:
             return named
         if isinstance(row.get("split"), str) and (stated := self.entry.split_called(row["split"])):
             return stated
         ranges = {name: split.ids for name, split in self.entry.splits.items() if split.ids}
         if ranges and (number := own_id(row, self.entry.fields)).isdecimal():
             return next((name for name, (a, z) in ranges.items() if a <= int(number) <= z), self.default_split)
-        return self.default_split
+        return named or self.default_split
 
 
 def part_named_after(entry: Entry, folder: Path) -> Path | None:

@@ -9,6 +9,7 @@ from benchmarks_registry.entry import Entry, Mirror, name_key
 
 _HUB_HOSTS = ("huggingface.co", "hf.co", "hf-mirror.com")
 _GITHUB_HOSTS = ("raw.githubusercontent.com", "codeload.github.com", "media.githubusercontent.com")
+_NOT_ROWS = (".md", ".py", ".sh", "/license", "/requirements.txt")
 _SPLIT_WORDS = {"train", "test", "validation", "valid", "val", "dev"}
 
 
@@ -49,6 +50,10 @@ def mentions(path: str, name: str) -> bool:
     return _words(name) in _words(path)
 
 
+def _is_file(inside: str) -> bool:
+    return bool(re.search(r"\.[a-z]\w*$", inside))
+
+
 def _is_unrelated(entry: Entry, config: str | None, inside: str) -> bool:
     unrelated = entry.hub.unrelated_configs if entry.hub else ()
     return any(name_key(other) == name_key(config or "") or mentions(inside, other) for other in unrelated)
@@ -59,7 +64,9 @@ def _holds(mirror: Mirror, reference: Reference, config: str | None) -> bool:
         return False
     if mirror.path:
         return mentions(reference.inside, mirror.path)
-    return not (mirror.config and config) or name_key(mirror.config) == name_key(config)
+    if mirror.config and config:
+        return name_key(mirror.config) == name_key(config)
+    return not (mirror.config and _is_file(reference.inside)) or mentions(reference.inside, mirror.config or "")
 
 
 def _place(entry: Entry, reference: Reference, config: str | None) -> Mirror | None:
@@ -103,6 +110,8 @@ def _held(entry: Entry, place: Mirror, labels: list[str] | None) -> list[str]:
 def evaluation_splits(reference: str, config: str | None = None, split: str | None = None) -> list[tuple[str, str]]:
     """The test and dev splits that such a load would hold, as (benchmark, split). No `split` means all of them."""
     parsed, found = parse_reference(reference), []
+    if parsed.inside.endswith(_NOT_ROWS):
+        return []
     for entry in all_entries():
         place = _place(entry, parsed, config)
         # MMLU offers `auxiliary_train` as a config too.

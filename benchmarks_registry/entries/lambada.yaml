@@ -9,6 +9,8 @@ fields:
   question: [text]
 license: CC-BY-4.0 (original)
 gated: false
+mirrors:
+  - {repo: lambada, splits: {train: train}}
 suites: [reading]
 checked: false
 unconfirmed: [splits.test.rows, gated]

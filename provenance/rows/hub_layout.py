@@ -53,7 +53,9 @@ def _card_configs(card: bytes) -> list[dict[str, Any]]:
 def _chosen(configs: list[dict[str, Any]], name: str | None) -> list[dict[str, Any]]:
     if name == "*":
         return configs
-    if name and name != "default":
+    # A repository with one config calls it `default` once it has been converted from a loading script.
+    is_lone_default = [config.get("config_name") for config in configs] == ["default"]
+    if name and name != "default" and not is_lone_default:
         return [config for config in configs if str(config.get("config_name")).lower() == name.lower()]
     marked = [config for config in configs if config.get("default") or config.get("config_name") == "default"]
     return marked[:1] or (configs if len(configs) == 1 else [])

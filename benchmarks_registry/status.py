@@ -1,0 +1,44 @@
+"""What `flow registry` shows. No network."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from benchmarks_registry import lock, store
+from benchmarks_registry.entry import Entry
+from benchmarks_registry.resolution import current_splits
+from benchmarks_registry.selectors import select
+from benchmarks_registry.store import StoredSplit
+from benchmarks_registry.sync import split_warnings
+from provenance.errors import AssayError
+
+
+@dataclass(frozen=True)
+class Status:
+    entry: Entry
+    # From the entry or the lock.
+    pinned_revision: str | None = None
+    synced: dict[str, StoredSplit] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    # Why the stored copy cannot be used.
+    problem: str | None = None
+
+    @property
+    def checked(self) -> bool:
+        """Whether the entry has met real data: when it was written, or in a sync here that agreed with it."""
+        return self.entry.checked or bool(self.synced and not self.warnings)
+
+
+def _status(entry: Entry) -> Status:
+    try:
+        synced = current_splits(entry)
+        for split in synced.values():
+            store.stored_items(entry.name, split).check()
+        warnings = [warning for name, split in synced.items() for warning in split_warnings(entry, name, split)]
+        return Status(entry, lock.pinned_revision(entry.hub) if entry.hub else None, synced, warnings)
+    except AssayError as error:
+        return Status(entry, problem=str(error))
+
+
+def statuses(selectors: Sequence[str] = ()) -> list[Status]:
+    """Every entry's, or those of the names and suites given. Raises InputError for an unknown name."""
+    return [_status(wanted.entry) for wanted in select(selectors or ["all"], None).wanted]
