@@ -82,7 +82,7 @@ def _option_columns(keys: tuple[str, ...]) -> list[str]:
 
 
 def _from_columns(row: Row, columns: list[str], first: int | None) -> Choices:
-    # A blank option is missing from the row, and must keep its place for the answer's index to hold.
+    # A null option is missing from the row, and must keep its place for the answer's index to hold.
     stem = columns[0][:-1]
     marks = [key.removeprefix(stem) for key in columns]
     if all(mark.isdigit() for mark in marks):
@@ -91,7 +91,10 @@ def _from_columns(row: Row, columns: list[str], first: int | None) -> Choices:
         places = [chr(code) for code in range(ord("a"), ord(marks[-1][0]) + 1)]
     if first is None:
         first = int(columns[0] in ("option1", "answera"))
-    return Choices(tuple(_option(row.get(stem + place)) for place in places), first=first, in_columns=True)
+    options = [_option(row.get(stem + place)) for place in places]
+    while options and not options[-1]:
+        options.pop()
+    return Choices(tuple(options), first=first, in_columns=True)
 
 
 def choices_in(row: Row, fields: Fields) -> Choices:

@@ -39,14 +39,15 @@ _IDS = _keys("id task_id unique_id question_id problem_id instance_id item_id ui
 _CHATS = _keys("messages conversations conversation dialogue chat prompt input question")
 _GROUPS = _keys("questions qas problems paragraphs")
 _ASKING, _ANSWERING = ("user", "human"), ("assistant", "gpt", "model", "bot")
+_BARE_ID = re.compile(r"(?=.*\d)[\w./:-]{1,64}", re.ASCII)
 _NESTING = 4
 _ID_CHARACTERS = 200
 
 
 def _from_cells(cells: list[Any]) -> Row:
-    """A row with no names: an optional number, the question, then options and their answer, or else answers."""
+    """A row with no names: an optional id, the question, then options and their answer, or else answers."""
     row: Row = {}
-    if len(cells) > 1 and str(cells[0]).isdigit():
+    if len(cells) > 1 and _BARE_ID.fullmatch(str(cells[0])) and not _BARE_ID.fullmatch(str(cells[1])):
         row["id"], *cells = cells
     row["question"], *rest = cells or [""]
     if len(rest) > 2 and re.fullmatch(r"[A-Ja-j0-9]", str(rest[-1]).strip()):

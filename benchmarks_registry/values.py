@@ -22,7 +22,7 @@ def field_key(name: object) -> str:
 
 
 def keyed(record: dict[Any, Any]) -> Row:
-    return {field_key(name): value for name, value in record.items() if value is not None and value != ""}
+    return {field_key(name): value for name, value in record.items() if value is not None}
 
 
 def value_at(row: Row, path: str) -> Any:

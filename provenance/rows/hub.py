@@ -24,7 +24,7 @@ RepoKind = Literal["dataset", "model"]
 
 ANSWER_SECONDS = 4.0
 RETRY_WAITS = (0.25, 0.75, 1.5)
-_LISTING_SECONDS = 120.0
+_LISTING_SECONDS = 60.0
 _STALL_SECONDS = 10
 _LONGEST_WAIT_SECONDS = 30
 _WHOLE_HUB_STATUSES = (429, 502, 503, 504)
@@ -42,7 +42,9 @@ class Snapshot:
 def _library() -> Any:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import huggingface_hub
-    from huggingface_hub import constants, utils
+
+    # `hf_api` loads lazily and slowly, which must not count against the time that the Hub has to answer.
+    from huggingface_hub import constants, hf_api, utils  # noqa: F401
 
     # The library lets these settings from the environment override any argument, and they can be hours long.
     constants.HF_HUB_DISABLE_TELEMETRY = True
