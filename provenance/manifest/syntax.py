@@ -174,6 +174,8 @@ def parse_yaml(text: str) -> Tree:
         return _YamlReader(text).read()
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
+        if "nesting depth" in (error.problem or ""):
+            _check_depth(limits.NESTING + 1, mark.line + 1 if mark else 1)
         # An unclosed quote or bracket, or a key with no colon, is noticed only on a later line.
         if error.context_mark and re.search("quoted|flow (map|seq)|simple key", error.context or ""):
             mark = error.context_mark

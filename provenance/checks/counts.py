@@ -1,0 +1,188 @@
+"""Counts, three ways: each claim against its files, the sources against the corpus, and the corpus against the log."""
+
+from collections.abc import Mapping, Sequence
+
+from provenance.checks.counts_log import Target, log_check
+from provenance.checks.counts_runs import choose_run
+from provenance.checks.counts_steps import steps_check
+from provenance.checks.counts_totals import Total, after_own_steps, replays_exactly, sum_of
+from provenance.checks.record import CORPUS, Check, Evidence, Status, counted, listed
+from provenance.evidence.logs import Run
+from provenance.manifest import Count, Document, Manifest, Source
+
+SourceRows = Mapping[str, int | None]
+
+
+def count_checks(
+    manifest: Document[Manifest],
+    source_rows: SourceRows,
+    corpus_rows: int | None,
+    runs: Sequence[Run],
+    shipped: Sequence[str],
+    replayed_rows: int | None = None,
+) -> list[Check]:
+    """Compare the manifest's counts with what was read.
+
+    `source_rows` has the rows in each source's files: None if they could not be read whole, and no entry if there are
+    no files. `corpus_rows` are those of the shipped training file, `shipped` the submission's relative paths, and
+    `replayed_rows` the total after replaying the rebuild steps.
+    """
+    checks = [_source_check(manifest, index, source_rows) for index in range(len(manifest.value.sources))]
+    checks += [_corpus_check(manifest, corpus_rows), _sum_check(manifest, source_rows, corpus_rows, replayed_rows)]
+    choice = choose_run(runs, shipped)
+    claims_training = manifest.value.corpus or any(s.role != "calibration" for s in manifest.value.training_sources)
+    if claims_training or any(run.trained for run in choice.runs):
+        targets = _log_targets(manifest, source_rows, corpus_rows, replayed_rows)
+        checks.append(log_check(targets, corpus_rows, choice, runs, shipped))
+        checks.append(steps_check(choice.runs[0]) if choice.is_decided else None)
+    return [check for check in checks if check]
+
+
+def _check(
+    aspect: str, subject: str, status: Status, summary: str, claim: Count | None, rows: int | None, *cited: Evidence
+) -> Check:
+    expected = None if claim is None else claim.low if claim.is_exact else claim.text
+    return Check(
+        kind="count",
+        aspect=aspect,
+        subject=subject,
+        status=status,
+        summary=summary,
+        expected=expected,
+        observed=rows,
+        evidence=list(cited),
+    )
+
+
+def _spelled(claim: Count) -> str:
+    """The claim as it was written, with its interval where that does not go without saying."""
+    if claim.is_exact or claim.text.replace(",", "") == Count.between(claim.low, claim.high).text.replace(",", ""):
+        return claim.bounds
+    return f"{claim.text} ({claim.bounds})"
+
+
+def _verdict(claim: Count, rows: int) -> tuple[Status, str]:
+    if not claim.contains(rows):
+        return "contradicted", f"but the manifest declares {_spelled(claim)}"
+    if not claim.is_verifiable:
+        return "unverified", f"but the declared {_spelled(claim)} is too wide to verify"
+    return "verified", "as declared" if claim.is_exact else f"within the declared {_spelled(claim)}"
+
+
+def _source_check(manifest: Document[Manifest], index: int, source_rows: SourceRows) -> Check | None:
+    source = manifest.value.sources[index]
+    claim, rows = source.rows, source_rows.get(source.name)
+    status: Status
+    if source.name in source_rows and rows is None:
+        status, summary = "unchecked", f"The rows of {source.name} could not all be read, so they were not counted."
+    elif claim is None:
+        return None
+    elif rows is None:
+        status = "declared" if claim.is_verifiable else "unverified"
+        summary = f"{source.name} is declared to have {_spelled(claim)} rows, and ships none to count."
+    else:
+        status, summary, rows = _against_files(source, claim, rows)
+    return _check("rows", source.name, status, summary, claim, rows, manifest.cite("sources", index, "rows"))
+
+
+def _against_files(source: Source, claim: Count, rows: int) -> tuple[Status, str, int]:
+    holds = f"{source.path or source.name} holds {counted(rows, 'row')}"
+    left = after_own_steps(source, rows)
+    most = left.expected.low
+    if claim.contains(rows) and not claim.contains(most):
+        status, clause = _verdict(claim, rows)
+        return status, f"{holds}, {clause}, and its steps make that {left.possible.bounds}.", rows
+    if source.where and not claim.contains(rows) and left.possible.overlaps(claim):
+        return "unverified", f"{holds}, of which its `where` is declared to leave {_spelled(claim)}.", rows
+    status, clause = _verdict(claim, most)
+    steps = "" if most == rows else f", which its steps make {'at most ' if source.where else ''}{most:,}"
+    return status, f"{holds}{steps}, {clause}.", most
+
+
+def _corpus_check(manifest: Document[Manifest], rows: int | None) -> Check | None:
+    corpus = manifest.value.corpus
+    if not corpus or (rows is None and not corpus.path):
+        return None
+    name, cited = corpus.path or "The training file", manifest.cite("corpus", "rows" if corpus.rows else "path")
+    if rows is None:
+        summary = f"The rows of {name} could not all be read, so they were not counted."
+        return _check("rows", CORPUS, "unchecked", summary, corpus.rows, None, cited)
+    if not corpus.rows:
+        return None
+    status, clause = _verdict(corpus.rows, rows)
+    return _check("rows", CORPUS, status, f"{name} holds {counted(rows, 'row')}, {clause}.", corpus.rows, rows, cited)
+
+
+def _sums(manifest: Manifest, source_rows: SourceRows, replayed: int | None) -> list[tuple[Total, str]]:
+    """Each honest reading of what the training sources come to, with its words."""
+    sources = manifest.training_sources
+    if not sources:
+        return [(Total.of(Count.exactly(0)), "the manifest declares no training source")]
+    total = sum_of(sources, source_rows, manifest.steps)
+    steps = listed(list(dict.fromkeys(step.kind for step in manifest.steps if not step.shuffle)))
+    if replayed is not None:
+        exact = Count.exactly(replayed)
+        possible = exact if replays_exactly(manifest.steps) else Count.between(0, total.possible.high)
+        too_wide = total.too_wide and all(source.rows for source in sources)
+        sums = [(Total(exact, possible, too_wide), f"replaying the training sources gives {counted(replayed, 'row')}")]
+    else:
+        sums = [(total, f"the training sources add up to {_amount(total, steps)}")]
+    # Calibration rows shape a model without passing through its trainer.
+    trained = [source for source in sources if source.role != "calibration"]
+    if 0 < len(trained) < len(sources):
+        total = sum_of(trained, source_rows, manifest.steps)
+        sums.append((total, f"the training sources other than calibration add up to {_amount(total, steps)}"))
+    return sums
+
+
+def _amount(total: Total, steps: str) -> str:
+    removals = total.possible.low == 0 < total.expected.low
+    amount = f"{'at most ' if removals and total.expected.is_exact else ''}{total.expected.bounds} rows"
+    return f"{amount} after {steps}" if steps else amount
+
+
+def _sum_check(
+    manifest: Document[Manifest], source_rows: SourceRows, corpus_rows: int | None, replayed: int | None
+) -> Check | None:
+    declared = manifest.value.corpus.rows if manifest.value.corpus else None
+    sums = _sums(manifest.value, source_rows, replayed)
+    if corpus_rows is not None and not (declared and declared.is_exact):
+        corpus, other = Count.exactly(corpus_rows), f"the shipped training file holds {corpus_rows:,}"
+    elif declared:
+        corpus, other = declared, f"the corpus is declared as {_spelled(declared)}"
+    elif replayed is not None and any(source.where and source.rows for source in manifest.value.training_sources):
+        # Only the replay can test what a source with `where` is declared to contribute.
+        corpus, other = Count.exactly(replayed), f"replaying them gives {replayed:,}"
+        sums = _sums(manifest.value, source_rows, None)
+    else:
+        return None
+    order = ("verified", "unverified", "contradicted")
+    total, words = min(sums, key=lambda reading: order.index(reading[0].judge(corpus)))
+    status = total.judge(corpus)
+    if status == "verified" and declared and not declared.is_verifiable:
+        status = "unverified"
+    summary = f"{words[0].upper()}{words[1:]}, {'but' if status == 'contradicted' else 'and'} {other}"
+    if status == "unverified":
+        wide = total.expected.overlaps(corpus)
+        summary += "; the claims are too wide to verify" if wide else "; the declared steps may explain the difference"
+    observed = total.expected.low if total.expected.is_exact else None
+    cited = manifest.cite("corpus", "rows"), manifest.cite("sources")
+    return _check("sum", CORPUS, status, f"{summary}.", corpus, observed, *cited)
+
+
+def _log_targets(
+    manifest: Document[Manifest], source_rows: SourceRows, corpus_rows: int | None, replayed: int | None
+) -> list[Target]:
+    if manifest.value.corpus and (claim := manifest.value.corpus.rows):
+        agreement = "as declared" if claim.is_exact else f"within the declared {_spelled(claim)}"
+        difference = f"the manifest declares {_spelled(claim)}"
+        return [Target(Total.of(claim), agreement, difference, [manifest.cite("corpus", "rows")])]
+    sums, cited = _sums(manifest.value, source_rows, replayed), [manifest.cite("sources")]
+    first = sums[0][0]
+    unclaimed = not all(source.rows for source in manifest.value.training_sources)
+    if corpus_rows is not None and not first.possible.is_exact and first.possible.contains(corpus_rows):
+        total = Total(Count.exactly(corpus_rows), Count.exactly(corpus_rows), first.too_wide and not unclaimed)
+        holds = f"the shipped training file holds {counted(corpus_rows, 'row')}"
+        return [Target(total, "as many as the shipped training file holds", holds, [manifest.cite("corpus", "path")])]
+    declared = not unclaimed and first.expected.is_exact and len(sums) == 1 and replayed is None
+    return [Target(total, "as declared" if declared else f"and {words}", words, cited) for total, words in sums]

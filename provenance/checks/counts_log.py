@@ -1,0 +1,178 @@
+"""The corpus total against the training log."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from provenance.checks.counts_runs import Choice, is_trial, later_checkpoint
+from provenance.checks.counts_totals import Total
+from provenance.checks.record import CORPUS, Check, Evidence, Status, counted, listed
+from provenance.evidence.logs import RowCount, Run
+from provenance.manifest.counts import Count
+
+_MOST_CITED = 10
+_AT_STAGE = {
+    "loaded": "{} loaded",
+    "filtered": "{} left after filtering",
+    "prepared": "{} prepared for training",
+    "packed": "{} after packing",
+    "seen": "{} seen over all passes",
+}
+
+
+@dataclass(frozen=True)
+class Target:
+    """What the log should show. `agreement` and `difference` end a sentence that says it does, or does not."""
+
+    total: Total
+    agreement: str
+    difference: str
+    evidence: list[Evidence]
+
+
+@dataclass(frozen=True)
+class _Finding:
+    status: Status
+    clause: str
+    evidence: list[Evidence] = field(default_factory=list)
+
+
+def log_check(
+    targets: Sequence[Target], file_rows: int | None, choice: Choice, runs: Sequence[Run], shipped: Sequence[str]
+) -> Check:
+    """The first target is the claim; any others are readings of it that are just as honest."""
+    counts = {run.train_rows.value: run.train_rows for run in reversed(choice.runs) if run.train_rows}
+    if not counts:
+        return _check(targets[0], "unverified", *_no_count(runs, choice))
+    if not choice.is_decided:
+        cited = [count.evidence for count in reversed(counts.values())]
+        shown = listed([f"{count.value:,} at {count.evidence.cite}" for count in reversed(counts.values())])
+        summary = f"The runs differ in their training examples ({shown}), and none is tied to the shipped model alone."
+        return _check(targets[0], "unverified", summary, cited)
+    run, (rows,) = choice.runs[0], counts.values()
+    findings = [(_compare(run, rows, target), target) for target in targets]
+    finding, target = min(findings, key=lambda pair: ("verified", "unverified", "contradicted").index(pair[0].status))
+    if finding.status != "contradicted" and file_rows is not None and not target.total.possible.is_exact:
+        finding = _against_file(run, rows, file_rows, finding)
+    finding = _weighed(finding, run, later_checkpoint(choice.runs, shipped))
+    others = list({count.value: count for other in choice.others if (count := other.train_rows)}.values())
+    which = " in the run that saved the shipped model" if choice.made_checkpoint and others else ""
+    summary = f"{rows.evidence.cite} shows {_described(rows)}{which}, {finding.clause}"
+    if others:
+        shown = listed([f"{count.value:,} at {count.evidence.cite}" for count in others])
+        summary += f" ({'another run shows' if len(others) == 1 else 'other runs show'} {shown})"
+    cited = [rows.evidence, *finding.evidence, *(count.evidence for count in others)]
+    return _check(target, finding.status, f"{summary}.", cited, rows.value)
+
+
+def _check(target: Target, status: Status, summary: str, cited: list[Evidence], observed: int | None = None) -> Check:
+    expected = target.total.expected
+    return Check(
+        kind="count",
+        aspect="log",
+        subject=CORPUS,
+        status=status,
+        summary=summary,
+        expected=expected.low if expected.is_exact else expected.text,
+        observed=observed,
+        evidence=[*cited[:_MOST_CITED], *target.evidence],
+    )
+
+
+def _described(rows: RowCount) -> str:
+    if rows.stage in _AT_STAGE:
+        return _AT_STAGE[rows.stage].format(counted(rows.value, "sequence" if rows.stage == "packed" else "example"))
+    return counted(rows.value, "training example")
+
+
+def _no_count(runs: Sequence[Run], choice: Choice) -> tuple[str, list[Evidence]]:
+    if choice.others:
+        cited = [run.train_rows.evidence for run in choice.others if run.train_rows]
+        return "The run that saved the shipped model does not log its training examples; only other runs do.", cited
+    for count in (count for run in runs for count in run.counts if count.stage in ("packed", "seen")):
+        return f"{count.evidence.cite} shows {_described(count)}, which does not give the rows.", [count.evidence]
+    files = list({run.file.name: run.file for run in runs}.values())
+    if files:
+        names = listed([file.name for file in files])
+        return f"No count of training examples was found in {names}.", [file.cite() for file in files]
+    return "No training log with a count of examples was found, so the corpus total is not confirmed.", []
+
+
+def _compare(run: Run, rows: RowCount, target: Target) -> _Finding:
+    total = target.total
+    status = total.judge(Count.exactly(rows.value))
+    if status == "verified":
+        return _Finding(status, target.agreement)
+    if status == "unverified" and total.expected.contains(rows.value):
+        return _Finding(status, f"but {target.difference}, which is too wide to verify")
+    if total.expected.is_verifiable and (explained := _explanation(run, rows, total.expected)):
+        return _Finding("unverified", explained.clause, explained.evidence) if total.too_wide else explained
+    if status == "unverified":
+        return _Finding(status, f"while {target.difference}, and the declared steps may explain the difference")
+    return _Finding(status, f"but {target.difference}")
+
+
+def _against_file(run: Run, rows: RowCount, file_rows: int, finding: _Finding) -> _Finding:
+    if rows.value == file_rows or _explanation(run, rows, Count.exactly(file_rows)):
+        return finding
+    return _Finding("contradicted", f"but the shipped training file holds {counted(file_rows, 'row')}")
+
+
+def _weighed(finding: _Finding, run: Run, later: str | None) -> _Finding:
+    """A finding is only as good as the tie between this count and the shipped model."""
+    doubt = None
+    if is_trial(run):
+        doubt = "this is a smoke run"
+    elif later and finding.status == "verified":
+        doubt = f"this run ends before the shipped {later}"
+    elif run.certainty == "unclear" or (run.certainty == "inferred" and finding.status == "contradicted"):
+        doubt = "the log does not say that these are the rows trained on"
+    return _Finding("unverified", f"{finding.clause}; however, {doubt}", finding.evidence) if doubt else finding
+
+
+def _explanation(run: Run, rows: RowCount, claim: Count) -> _Finding | None:
+    """A difference that the log itself accounts for, by a filter or a split between the two counts."""
+    filters = [count for count in run.counts if count.stage == "unfiltered" and count.value > rows.value]
+    for count in filters:
+        if claim.contains(count.value):
+            clause = f"which is what a filter left of the expected {count.value:,} at {count.evidence.cite}"
+            return _Finding("verified", clause, [count.evidence])
+    earlier = [count for count in run.counts if count.stage in ("loaded", "filtered", "prepared", "split", "trained")]
+    for count in earlier:
+        if claim.contains(count.value) and count.value > rows.value:
+            for left in (rows, *filters):
+                if loss := _loss(run, count.value, Count.exactly(left.value)):
+                    how = loss.clause if left is rows else f"{loss.clause} and a filter"
+                    clause = f"which is the expected {count.value:,} at {count.evidence.cite} less {how}"
+                    return _Finding("verified", clause, [count.evidence, *loss.evidence])
+    if rows.stage in ("loaded", "prepared", "filtered") and (loss := _loss(run, rows.value, claim, after=rows)):
+        return _Finding("verified", f"which less {loss.clause} is the expected {claim.bounds}", loss.evidence)
+    for left in (rows, *filters):
+        for held in (count for count in run.counts if count.stage == "evaluation"):
+            if claim.contains(left.value + held.value):
+                clause = (
+                    f"and the expected {claim.bounds} is reached only with the {held.value:,} evaluation examples at "
+                    f"{held.evidence.cite}, which the log does not show to be from the same rows"
+                )
+                return _Finding("unverified", clause, [held.evidence])
+    return None
+
+
+def _loss(run: Run, before: int, left: Count, after: RowCount | None = None) -> _Finding | None:
+    """The logged removals and evaluation split that take `before` rows down to `left`."""
+    counts = run.counts[run.counts.index(after) :] if after in run.counts else run.counts
+    removals = [count for count in counts if count.stage == "removed"]
+    for removed in ([], removals, *([count] for count in removals)):
+        dropped = sum(count.value for count in removed)
+        cited = [count.evidence for count in removed]
+        if dropped and left.contains(before - dropped):
+            return _Finding("verified", f"{dropped:,} that were dropped", cited)
+        splits = [(count.value, count.evidence) for count in counts if count.stage == "evaluation"]
+        if run.eval_fraction:
+            share = round((before - dropped) * run.eval_fraction.value, 6)
+            splits += [(rounded(share), run.eval_fraction.evidence) for rounded in (math.ceil, math.floor)]
+        for held, evidence in splits:
+            if held and left.contains(before - dropped - held):
+                also = f"{dropped:,} that were dropped and " if dropped else ""
+                return _Finding("verified", f"{also}{held:,} held out for evaluation", [*cited, evidence])
+    return None

@@ -1,0 +1,47 @@
+"""Training logs, read into cited facts. A new format is one module with RULES, and its line in FORMATS."""
+
+from collections.abc import Sequence
+from importlib import import_module
+
+from provenance.evidence.files import EvidenceFile
+from provenance.evidence.logs.run import Fact, RowCount, Run
+
+__all__ = ["Fact", "RowCount", "Run", "read_runs"]
+
+# A count that an earlier format reads from a line is not read again as a hand-written print.
+FORMATS = (
+    "unsloth",
+    "trainer",
+    "state_files",
+    "hf_datasets",
+    "trl",
+    "llama_factory",
+    "axolotl",
+    "swift",
+    "torchtune",
+    "megatron",
+    "lightning",
+    "fairseq",
+    "keras",
+    "openai",
+    "prints",
+    "loop",
+)
+
+
+def read_runs(file: EvidenceFile, extra_patterns: Sequence[str] = ()) -> list[Run]:
+    """The runs in a log, notebook or state file, in order.
+
+    Raises UnavailableError if the file cannot be read whole, and InputError if an extra pattern runs out of time.
+    """
+    # The checks import this package for its records alone, and should not pay for Arrow.
+    from provenance.evidence.lines import segments
+    from provenance.evidence.logs.notebook import output_segments
+    from provenance.evidence.logs.notes import Notes
+    from provenance.evidence.logs.search import apply_rules
+
+    rules = [rule for name in FORMATS for rule in import_module(f"{__name__}.{name}").RULES]
+    notes = Notes(file)
+    for batch in (output_segments if file.name.lower().endswith(".ipynb") else segments)(file):
+        apply_rules(notes, batch, rules, extra_patterns)
+    return notes.runs()

@@ -1,0 +1,152 @@
+"""The statements of one run, and which of its counts is that of the training rows."""
+
+import re
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Literal, NamedTuple
+
+from provenance.evidence.files import EvidenceFile
+from provenance.evidence.lines import Line
+from provenance.evidence.logs.run import Certainty, Fact, RowCount, Run, Stage
+
+Setting = Literal["epochs", "steps", "global_batch", "device_batch", "accumulation", "eval_fraction"]
+
+_MOST_KEPT = 200
+_TRAINING_NAME = re.compile(r"(?<![a-z])(train|sft|fine.?tun|pretrain(?!ed))", re.I)
+
+
+class Rank(IntEnum):
+    """How directly a statement speaks of the training set."""
+
+    NONE = 0
+    SOURCE = 1
+    BAR = 2
+    PREPARED = 3
+    MENTION = 4
+    TOTAL = 5
+    NAMED = 6
+    TRAINER = 7
+    POLICY = 8
+
+
+class Tally(NamedTuple):
+    value: int
+    stage: Stage
+    rank: Rank
+    line: Line
+
+
+@dataclass
+class Draft:
+    tallies: list[Tally] = field(default_factory=list)
+    settings: dict[Setting, tuple[float, Rank, Line]] = field(default_factory=dict)
+    checkpoints: dict[str, Line] = field(default_factory=dict)
+    traits: set[str] = field(default_factory=set)
+    position: tuple[float, int] = (0, 0)
+    progressed: bool = False
+    finished: bool = False
+
+    def add(self, tally: Tally) -> None:
+        """Each rank of a distributed run prints the same statement, which counts once."""
+        if all(tally[:3] != earlier[:3] for earlier in self.tallies):
+            self.tallies.append(tally)
+            if len(self.tallies) > _MOST_KEPT:
+                self.tallies.remove(min(self.tallies, key=lambda kept: kept.rank))
+
+    def save(self, path: str, line: Line) -> None:
+        self.checkpoints.setdefault(path, line)
+        if len(self.checkpoints) > _MOST_KEPT:
+            del self.checkpoints[next(iter(self.checkpoints))]
+
+    def values(self, least: Rank) -> set[int]:
+        return {tally.value for tally in self.tallies if tally.rank >= least}
+
+    @property
+    def trained(self) -> bool:
+        return self.progressed or self.finished or bool(self.traits & {"banner", "started"})
+
+    def to_run(self, file: EvidenceFile) -> Run:
+        tallies = [self._restaged(tally) for tally in self.tallies]
+        counts = {tally: RowCount(tally.value, tally.stage, file.cite(*tally.line)) for tally in tallies}
+        about_training = self.trained or "epochs" in self.settings or _TRAINING_NAME.search(file.name.split("/")[-1])
+        chosen, certainty = _training_count(tallies, Rank.SOURCE if about_training else Rank.NAMED)
+        if chosen and self._may_not_be_rows(chosen):
+            certainty = "inferred"
+        evaluations = [tally for tally in tallies if tally.stage == "evaluation"]
+        facts = {name: Fact(value, file.cite(*line)) for name, (value, _, line) in self.settings.items()}
+        whole = {name: Fact(int(fact.value), fact.evidence) for name, fact in facts.items()}
+        return Run(
+            file=file,
+            train_rows=counts[chosen] if chosen else None,
+            certainty=certainty,
+            eval_rows=counts[max(evaluations, key=lambda tally: tally.rank)] if evaluations else None,
+            counts=tuple(counts.values()),
+            epochs=facts.get("epochs"),
+            steps=whole.get("steps"),
+            global_batch=whole.get("global_batch"),
+            device_batch=whole.get("device_batch"),
+            accumulation=whole.get("accumulation"),
+            eval_fraction=facts.get("eval_fraction"),
+            checkpoints=tuple(Fact(path, file.cite(*line)) for path, line in self.checkpoints.items()),
+            trained=self.trained,
+            finished=self.finished,
+            traits=frozenset(self.traits),
+        )
+
+    def _restaged(self, tally: Tally) -> Tally:
+        """A trainer counts whatever it is handed, be that packed sequences or a stream of no known length."""
+        if tally.rank == Rank.TRAINER and tally.stage == "trained" and "banner" in self.traits:
+            if "streaming" in self.traits:
+                return tally._replace(stage="seen", rank=Rank.NONE)
+            rows = [other.value for other in self.tallies if other.rank < Rank.TRAINER]
+            if "packing" in self.traits and tally.value not in rows:
+                return tally._replace(stage="packed", rank=Rank.NONE)
+        return tally
+
+    def _may_not_be_rows(self, chosen: Tally) -> bool:
+        if chosen.rank != Rank.TRAINER:
+            return False
+        if "max_steps" in self.traits and {"steps", "global_batch"} <= self.settings.keys():
+            return chosen.value == self.settings["steps"][0] * self.settings["global_batch"][0]
+        # Older TRL packs without a word, by generating a second, smaller "train" split.
+        generated = [tally.value for tally in self.tallies if tally.rank == Rank.SOURCE]
+        return len(generated) > 1 and generated[-1] == chosen.value < generated[0] / 2
+
+
+def _training_count(tallies: list[Tally], least: Rank) -> tuple[Tally | None, Certainty]:
+    evaluated = {tally.value for tally in tallies if tally.stage == "evaluation"}
+    candidates = [
+        tally
+        for tally in tallies
+        if tally.rank >= least
+        and tally.stage != "evaluation"
+        and (tally.rank > Rank.MENTION or tally.value not in evaluated)
+    ]
+    if not candidates:
+        return None, "unclear"
+    rank = max(tally.rank for tally in candidates)
+    peers = [tally for tally in candidates if tally.rank == rank]
+    # A bar does not name its split, and the training split is the larger.
+    chosen = max(peers, key=lambda tally: tally.value) if rank <= Rank.PREPARED else peers[-1]
+    if rank >= Rank.TRAINER:
+        return chosen, "stated"
+    later = tallies[tallies.index(chosen) + 1 :]
+    for index, tally in enumerate(later):
+        if tally.stage == "filtered" and max(evaluated, default=0) < tally.value < chosen.value:
+            chosen = tally
+        if tally.stage == "unfiltered" and tally.value == chosen.value:
+            after = [other for other in later[index + 1 :] if other.value <= chosen.value]
+            result = _training_count(after, Rank.SOURCE)
+            return result if result[0] else (chosen, "inferred")
+    if chosen.stage == "filtered":
+        return chosen, "stated"
+    others = {tally.value for tally in later if tally.rank and tally.stage != "evaluation"} - evaluated - {chosen.value}
+    return chosen, _certainty(chosen, [peer.value for peer in peers if peer.value != chosen.value], bool(others))
+
+
+def _certainty(chosen: Tally, rivals: list[int], changed_later: bool) -> Certainty:
+    if rivals and sum(rivals) != chosen.value and chosen.stage != "split":
+        return "unclear" if chosen.rank in (Rank.SOURCE, Rank.MENTION) else "inferred"
+    if chosen.rank <= Rank.BAR or (changed_later and chosen.stage != "trained"):
+        return "inferred"
+    return "stated"

@@ -1,0 +1,117 @@
+"""What the format rules write to: it sorts a log's statements into runs."""
+
+from provenance.errors import UnavailableError
+from provenance.evidence.files import EvidenceFile
+from provenance.evidence.lines import Line
+from provenance.evidence.logs.draft import Draft, Rank, Setting, Tally
+from provenance.evidence.logs.run import Run, Stage
+
+MOST_RUNS = 2000
+
+
+class Notes:
+    """Once a run is under way, data that is loaded may belong to it or to the next run, and waits until that shows."""
+
+    def __init__(self, file: EvidenceFile) -> None:
+        self.file = file
+        self.line = Line(0, "")
+        self.counted = False
+        """Whether a format has already read a count from this line."""
+        self.current = Draft()
+        self._next = Draft()
+        self._done: dict[object, Draft] = {}
+        self._headings: dict[str, tuple[str, int]] = {}
+
+    @property
+    def _setup(self) -> Draft:
+        return self._next if self.current.progressed or self.current.finished else self.current
+
+    def heading(self, topic: str, text: str) -> None:
+        self._headings[topic] = text, self.line.number
+
+    def under(self, topic: str, within: int) -> str:
+        """The last heading on this topic, if it is at most `within` lines above."""
+        text, number = self._headings.get(topic, ("", 0))
+        return text if self.line.number - number <= within else ""
+
+    def count(self, rows: int | None, stage: Stage, rank: Rank = Rank.NONE, *, closing: bool = False) -> None:
+        """A `closing` count sums up the run above it. A frozen bar's 0 means that the count is unknown."""
+        self.counted = True
+        if rows is None or (not rows and rank < Rank.NAMED):
+            return
+        tally = Tally(rows, stage, rank, self.line)
+        if closing or stage == "seen":
+            self.current.add(tally)
+        elif stage == "evaluation":
+            (self._next if self._next.tallies else self.current).add(tally)
+        else:
+            if rank >= Rank.NAMED and self._opens_run(tally):
+                self._advance()
+            # A script may state its training rows only once it has begun.
+            late = rank >= Rank.NAMED and not self.current.values(Rank.NAMED)
+            (self.current if late else self._setup).add(tally)
+
+    def _opens_run(self, tally: Tally) -> bool:
+        if self.current.progressed or self.current.finished:
+            known = self.current.values(Rank.NAMED)
+            return bool(known) and (self.current.finished or tally.value not in self.current.values(Rank.MENTION))
+        rivals = {other.value for other in self.current.tallies if other[1:3] == ("trained", Rank.TRAINER)}
+        return tally[1:3] == ("trained", Rank.TRAINER) and bool(rivals) and tally.value not in rivals
+
+    def retract(self, rank: Rank) -> None:
+        """Forget this line's last count: a counter with no total has been redrawn."""
+        tallies = self._setup.tallies
+        if tallies and tallies[-1].rank == rank and tallies[-1].line.number == self.line.number:
+            tallies.pop()
+
+    def banner(self, rows: int | None) -> None:
+        """A trainer announces a run."""
+        if self.current.progressed or self.current.finished:
+            self._advance()
+        self.count(rows, "trained", Rank.TRAINER)
+        self.current.traits.add("banner")
+
+    def set(self, name: Setting, value: float | None, rank: Rank = Rank.TRAINER, *, closing: bool = False) -> None:
+        settings = (self.current if closing else self._setup).settings
+        if value and (name not in settings or settings[name][1] <= rank):
+            settings[name] = value, rank, self.line
+
+    def mark(self, trait: str, *, closing: bool = False) -> None:
+        (self.current if closing else self._setup).traits.add(trait)
+
+    def progress(self, epoch: float = 0, step: int = 0) -> None:
+        restarted = self.current.finished or (0, 0) < (epoch, step) < self.current.position
+        if restarted and self._next.values(Rank.SOURCE):
+            self._advance()
+        self.current.progressed = True
+        if epoch or step:
+            self.current.position = epoch, step
+
+    def saved(self, path: str) -> None:
+        self.current.save(path, self.line)
+        self.current.progressed = self.current.trained
+
+    def will_save(self, path: str) -> None:
+        self._setup.save(path, self.line)
+
+    def finish(self) -> None:
+        self.current.finished = True
+
+    def _advance(self) -> None:
+        draft = self.current
+        steps = draft.settings.get("steps", (0,))[0]
+        key = (*(tally[:3] for tally in draft.tallies), *draft.checkpoints, steps, draft.finished)
+        self._done.pop(key, None)
+        self._done[key] = draft
+        if len(self._done) > MOST_RUNS:
+            raise UnavailableError(f"it holds more than {MOST_RUNS:,} different runs; give the final run's log")
+        self.current, self._next = self._next, Draft()
+
+    def runs(self) -> list[Run]:
+        self.current.settings = self._next.settings | self.current.settings
+        self._advance()
+        runs = [draft.to_run(self.file) for draft in self._done.values()]
+        if any(run.trained for run in runs):
+            return [run for run in runs if run.trained or (run.train_rows and run.train_rows.stage == "trained")]
+        # A JSON file that shows no training is somebody's declaration, and no evidence for another.
+        return [run for run in runs if (run.train_rows or run.eval_rows) and not run.is_state_file]

@@ -1,0 +1,67 @@
+"""What a log says about one training run. These are cited facts; judging them is the checks' work."""
+
+from dataclasses import dataclass
+from typing import Generic, Literal, TypeVar
+
+from provenance.checks.record import Evidence
+from provenance.evidence.files import EvidenceFile
+
+Value = TypeVar("Value")
+
+Stage = Literal[
+    "loaded",  # read from a source
+    "unfiltered",  # going into a filter
+    "filtered",  # left by a filter
+    "removed",  # taken out by a filter
+    "prepared",  # tokenised or mapped
+    "split",  # the training side of a split
+    "trained",  # handed to the trainer
+    "packed",  # sequences made of several rows
+    "seen",  # over all passes
+    "evaluation",
+    "written",
+]
+# A count that is `stated` to be the training set's can contradict a claim. An `inferred` one can only support it,
+# and an `unclear` one, which is one of several, can do neither.
+Certainty = Literal["stated", "inferred", "unclear"]
+
+
+@dataclass(frozen=True)
+class Fact(Generic[Value]):
+    value: Value
+    evidence: Evidence
+
+
+@dataclass(frozen=True)
+class RowCount:
+    value: int
+    stage: Stage
+    evidence: Evidence
+
+
+@dataclass(frozen=True)
+class Run:
+    file: EvidenceFile
+    train_rows: RowCount | None = None
+    certainty: Certainty = "stated"
+    eval_rows: RowCount | None = None
+    counts: tuple[RowCount, ...] = ()
+    """Every distinct count, in the log's order."""
+    epochs: Fact[float] | None = None
+    steps: Fact[int] | None = None
+    """As planned, or where no plan is printed, as reached."""
+    global_batch: Fact[int] | None = None
+    device_batch: Fact[int] | None = None
+    accumulation: Fact[int] | None = None
+    eval_fraction: Fact[float] | None = None
+    checkpoints: tuple[Fact[str], ...] = ()
+    """The files and folders that it saved to, as the log spells them."""
+    trained: bool = False
+    """The log shows training, and not only the preparing of data."""
+    finished: bool = False
+    traits: frozenset[str] = frozenset()
+    """Any of `banner`, `max_steps`, `packing`, `streaming`, `generations`, `resumed`, `smoke`, `started`, `openai`."""
+
+    @property
+    def is_state_file(self) -> bool:
+        return self.file.name.lower().endswith(".json")

@@ -1,0 +1,82 @@
+"""Applying rules to a log. RE2 picks the lines and the rules for each; Python reads only those."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from provenance.errors import InputError
+from provenance.evidence.lines import Line, Mask, Segments
+from provenance.evidence.logs.draft import Rank
+from provenance.evidence.logs.notes import Notes
+from provenance.evidence.logs.rule import Reach, Rule
+
+PATTERN_SECONDS = 5.0
+_ENDS = 4
+
+
+def apply_rules(notes: Notes, batch: Segments, rules: Sequence[Rule], extra_patterns: Sequence[str]) -> None:
+    extra = dict(_extra_counts(notes, batch, extra_patterns))
+    wanted = _worth_reading(batch, rules)
+    wanted[list(extra)] = True
+    chosen = batch.where(wanted)
+    if not len(chosen.numbers):
+        return
+    rules_of: list[list[Rule]] = [[] for _ in chosen.numbers]
+    for rule in rules:
+        for index in np.flatnonzero(chosen.matching(rule.pattern)).tolist():
+            rules_of[index].append(rule)
+    for index, line, matching in zip(np.flatnonzero(wanted).tolist(), chosen.lines(), rules_of, strict=True):
+        _read_line(notes, line, matching, extra.get(index))
+
+
+def _read_line(notes: Notes, line: Line, rules: list[Rule], extra_count: int | None) -> None:
+    notes.line, notes.counted = line, False
+    if extra_count is not None:
+        notes.count(extra_count, "trained", Rank.POLICY)
+    # From left to right, since a heading and its count may share a line. Formats go before the loose rules.
+    found = [(rule, match) for rule in rules for match in rule.compiled.finditer(line.text)]
+    if len(found) > 1:
+        found.sort(key=lambda pair: (pair[0].reach == "quiet", pair[1].start() if pair[0].reach == "always" else 0))
+    for rule, match in found:
+        if len(line.text) > 300:
+            notes.line = Line(line.number, line.text[max(0, match.start() - 100) : match.end() + 100])
+        rule.action(notes, match)
+
+
+def _worth_reading(batch: Segments, rules: Sequence[Rule]) -> Mask:
+    def any_of(reach: Reach) -> str:
+        return "|".join(f"(?:{rule.pattern})" for rule in rules if rule.reach == reach)
+
+    progress = batch.matching(any_of("progress"))
+    wanted = batch.matching(any_of("always"))
+    wanted[~progress] |= batch.where(~progress).matching(any_of("quiet"))
+    candidates = np.flatnonzero(wanted | progress)
+    if len(candidates):
+        breaks = np.pad(wanted[candidates], _ENDS, constant_values=True)
+        wanted[candidates[np.convolve(breaks, np.ones(2 * _ENDS + 1, np.bool_), "valid")]] = True
+    return wanted
+
+
+def _extra_counts(notes: Notes, batch: Segments, patterns: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """The index of each segment in which one of the policy's patterns finds a count, and that count."""
+    if not patterns:
+        return
+    import regex
+
+    texts = [line.text for line in batch.lines()]
+    text = "\n".join(texts)
+    ends = np.cumsum([len(piece) + 1 for piece in texts])
+    for pattern in patterns:
+        compiled = regex.compile(pattern, regex.MULTILINE)
+        group = "rows" if "rows" in compiled.groupindex else min(1, compiled.groups)
+        try:
+            matches = list(compiled.finditer(text, timeout=PATTERN_SECONDS))
+        except TimeoutError:
+            raise InputError(
+                f"the policy's log pattern `{pattern}` took more than {PATTERN_SECONDS:g} seconds on a part of "
+                f"{notes.file.name}; simplify it, and avoid nested repeats such as (a+)+"
+            ) from None
+        for match in matches:
+            digits = regex.sub(r"[,_' ]", "", match[group] or "")
+            if digits.isdecimal() and len(digits) < 20:
+                yield int(np.searchsorted(ends, match.start(group), "right")), int(digits)
