@@ -1,1 +1,20 @@
-"""The library."""
+"""Corpus Assay as a library. The names in `__all__` are its public interface; the modules below it are not."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from provenance.errors import AssayError, InputError
+
+if TYPE_CHECKING:
+    from provenance.api import scan, sync_registry, verify_manifest
+    from provenance.checks.record import Check
+    from provenance.report.model import Report
+
+__all__ = ["AssayError", "Check", "InputError", "Report", "scan", "sync_registry", "verify_manifest"]
+
+
+def __getattr__(name: str) -> object:
+    # Loaded on first use, so that `flow --help` does not wait for numba and Arrow.
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module("provenance.report.model" if name in ("Check", "Report") else "provenance.api"), name)

@@ -25,18 +25,22 @@ Floats = NDArray[Any]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent
+_KERNELS = ("provenance/compiled.py", "provenance/limits.py", "provenance/rows/*.py", "provenance/overlap/*.py")
 _WORD = ir.IntType(64)
 _INT = numba.types.int64
 
 
-@cache
-def scanner_version() -> str:
-    """A digest of the code that decides what a scan finds. Everything cached is kept under it."""
+def _digest_of(*patterns: str) -> str:
     digest = hashlib.sha256()
-    sources = [Path(__file__), _PACKAGE / "limits.py", *_PACKAGE.glob("rows/*.py"), *_PACKAGE.glob("overlap/*.*")]
-    for source in sorted(sources):
+    for source in sorted(source for pattern in patterns for source in _PACKAGE.parent.glob(pattern)):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
+
+
+@cache
+def scanner_version() -> str:
+    """A digest of the code that decides what a scan finds. Indexes and results are cached under it."""
+    return _digest_of(*_KERNELS, "provenance/overlap/*.*", "provenance/scanning/*.py", "benchmarks_registry/*.py")
 
 
 @cache
@@ -44,7 +48,7 @@ def _machine_code_folder() -> str:
     # numba notices a change to a kernel's own file only, not to the files it calls into, hence the version in the name.
     # Beside the bytecode, it is compiled once for each installation, however many FLOW_HOME folders use it.
     parent = _PACKAGE / "__pycache__" if os.access(_PACKAGE, os.W_OK) else cache_folder("compiled")
-    return str(parent / f"kernels-{scanner_version()}")
+    return str(parent / f"kernels-{_digest_of(*_KERNELS)}")
 
 
 def _compile(function: _Function, **options: Any) -> _Function:

@@ -31,6 +31,8 @@ class Chunk(ABC):
     first_row: int = 0
     # False for text that is scanned but is no row: a CSV title and header, or the object around a list of rows.
     counted: bool = True
+    # Whether the rows are lines of running text, across which an item may be wrapped.
+    running: bool = False
     # Rows at the start that the chunk before also held, so that a match can cross the boundary.
     repeated: int = 0
 

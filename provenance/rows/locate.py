@@ -142,15 +142,21 @@ def _name_base(pattern: str) -> Path:
     return path.parent
 
 
-def files_at(pattern: str, exclude: Sequence[str] = ()) -> Listing:
-    """Files that the user named. Raises InputError if nothing is there."""
+def shown_name(pattern: str, base: Path | None = None) -> str:
+    if "://" in pattern:
+        return pattern.partition("://")[2].lstrip("/")
+    return printable(Path(os.path.relpath(pattern, base or _name_base(pattern))).as_posix())
+
+
+def files_at(pattern: str, exclude: Sequence[str] = (), base: Path | None = None) -> Listing:
+    """Files that the user named, with names relative to `base` if given. Raises InputError if nothing is there."""
     if "://" in pattern:
         return _remote_files(pattern, exclude)
     matches = _matches(pattern, Path())
     if not matches:
         what = "matches no file" if is_glob(pattern) else "does not exist"
         raise InputError(f"{pattern} {what}; check the path")
-    walk = _Walk(_name_base(pattern), confined=False, exclude=exclude)
+    walk = _Walk(base or _name_base(pattern), confined=False, exclude=exclude)
     for match in matches:
         walk.add(match, named=match == Path(pattern))
     return walk.listing

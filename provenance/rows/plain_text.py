@@ -49,9 +49,6 @@ def encoding_problem(raw: bytes) -> str | None:
 
 @dataclass(kw_only=True)
 class PlainChunk(ByteChunk):
-    # Whether the rows are lines of running text, across which an item may be wrapped.
-    running: bool = False
-
     def record(self, index: int) -> dict[str, str]:
         if problem := encoding_problem(self.raw(index)):
             raise ValueError(problem)

@@ -15,7 +15,7 @@ from provenance.rows.json_text import JsonChunk
 from provenance.rows.layout import Layout, layout_of
 from provenance.rows.locate import DataFile
 from provenance.rows.plain_text import line_chunks, whole_document
-from provenance.rows.streams import explaining_failures, open_raw, open_utf8
+from provenance.rows.streams import Stream, explaining_failures, open_raw, open_utf8
 
 SHARD_BYTES = 256 * limits.MIB
 
@@ -61,18 +61,29 @@ class ChunkReader:
         self._location, self._format, self._shard, self._chunk_bytes = file.location, layout.format, shard, chunk_bytes
         self.lines = 0
 
+    def _watch(self, raw: Stream) -> None:
+        self._raw, self._size = raw, raw.seek(0, 2)
+        raw.seek(0)
+
+    def share_read(self) -> float:
+        """Roughly how much of the shard has been read. Valid between two chunks."""
+        if self._shard and self._format == "parquet":
+            return 0
+        start, end = (self._shard.start, self._shard.end) if self._shard else (0, self._size)
+        return min((self._raw.tell() - start) / max(end - start, 1), 1)
+
     def __iter__(self) -> Iterator[Chunk]:
         shard = self._shard
         if self._format in ("parquet", "arrow"):
             from provenance.rows import tables
 
             if self._format == "arrow":
-                yield from tables.arrow_chunks(self._location, self._chunk_bytes)
+                yield from tables.arrow_chunks(self._location, self._chunk_bytes, self._watch)
             else:
                 groups = range(shard.start, shard.end) if shard else None
-                yield from tables.parquet_chunks(self._location, self._chunk_bytes, groups)
+                yield from tables.parquet_chunks(self._location, self._chunk_bytes, groups, self._watch)
         elif self._format != "media":
-            with open_utf8(self._location) as stream:
+            with open_utf8(self._location, self._watch) as stream:
                 if shard:
                     stream.seek(shard.start)
                 cursor = Cursor(stream, self._chunk_bytes, shard.end - shard.start if shard else None)

@@ -20,6 +20,7 @@ from provenance import limits
 from provenance.errors import UnavailableError
 
 Stream = IO[bytes]
+Opened = Callable[[Stream], None] | None
 
 COMPRESSION_SUFFIXES = {".gz": "gzip", ".gzip": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": "bz2", ".xz": "xz"}
 _BLOCK = 1 << 18
@@ -175,19 +176,22 @@ def _buffered(blocks: Iterator[bytes]) -> Stream:
 
 
 @contextmanager
-def open_decompressed(location: str) -> Iterator[Stream]:
+def open_decompressed(location: str, opened: Opened = None) -> Iterator[Stream]:
+    """`opened` is given the file itself, whose position tells how far reading has got."""
     with explaining_failures(), open_raw(location) as raw:
+        if opened:
+            opened(raw)
         compression = compression_of(raw.read(16))
         raw.seek(0)
         yield _buffered(_decompressed_blocks(raw, compression)) if compression else raw
 
 
 @contextmanager
-def open_utf8(location: str) -> Iterator[Stream]:
+def open_utf8(location: str, opened: Opened = None) -> Iterator[Stream]:
     """A byte-order mark stays in the stream, as UTF-8's, so that a cleaned copy can keep it."""
     with open_decompressed(location) as stream:
         encoding = encoding_of(stream.read(512))
-    with open_decompressed(location) as stream:
+    with open_decompressed(location, opened) as stream:
         if encoding == "utf-8":
             yield stream
         else:

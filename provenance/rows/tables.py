@@ -19,7 +19,7 @@ from provenance.rows import row_text
 from provenance.rows.chunk import Chunk, TextBatch
 from provenance.rows.cursor import CHUNK_BYTES, CHUNK_ROWS
 from provenance.rows.row_text import RowText
-from provenance.rows.streams import Stream, open_decompressed
+from provenance.rows.streams import Opened, Stream, open_decompressed
 
 _BINARY = pa.large_binary()
 _NOTHING = pa.scalar(b"", _BINARY)
@@ -129,10 +129,10 @@ class TableChunk(Chunk):
 
 
 @contextmanager
-def open_table_file(location: str) -> Iterator[Stream]:
+def open_table_file(location: str, opened: Opened = None) -> Iterator[Stream]:
     """A seekable stream, with Arrow's failures explained."""
     try:
-        with open_decompressed(location) as stream:
+        with open_decompressed(location, opened) as stream:
             if stream.seekable():
                 yield stream
                 return
@@ -166,8 +166,8 @@ def _parquet_batches(file: pq.ParquetFile, groups: range) -> Iterator[pa.RecordB
         yield from file.iter_batches(batch_size=rows, row_groups=[number], use_threads=False)
 
 
-def parquet_chunks(location: str, chunk_bytes: int, groups: range | None = None) -> Iterator[TableChunk]:
-    with open_table_file(location) as stream:
+def parquet_chunks(location: str, chunk_bytes: int, groups: range | None, opened: Opened) -> Iterator[TableChunk]:
+    with open_table_file(location, opened) as stream:
         file = pq.ParquetFile(stream, buffer_size=limits.MIB, pre_buffer=False, page_checksum_verification=True)
         yield from _chunks(_parquet_batches(file, groups or range(file.num_row_groups)), chunk_bytes)
 
@@ -178,8 +178,8 @@ def parquet_group_sizes(location: str) -> list[int]:
         return [metadata.row_group(number).total_byte_size for number in range(metadata.num_row_groups)]
 
 
-def arrow_chunks(location: str, chunk_bytes: int) -> Iterator[TableChunk]:
-    with open_table_file(location) as stream:
+def arrow_chunks(location: str, chunk_bytes: int, opened: Opened) -> Iterator[TableChunk]:
+    with open_table_file(location, opened) as stream:
         is_file_format = stream.read(6) == b"ARROW1"
         stream.seek(0)
         if is_file_format:

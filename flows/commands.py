@@ -1,0 +1,172 @@
+"""The commands and their flags. Everything heavy is imported inside a command, so that help and errors are quick."""
+
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from provenance.jobs.job import Job
+    from provenance.jobs.staged import Staged
+    from provenance.progress import Progress
+
+DEFAULT_OUT = "assay-report"
+_Staged = TypeVar("_Staged", bound="Staged")
+
+app = typer.Typer(
+    help="Corpus Assay checks that a model was trained on what was declared, and on nothing from a benchmark.",
+    epilog="Exit status: 0 pass, 1 fail, 2 bad command or input, 3 inconclusive.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    no_args_is_help=True,
+)
+run = typer.Typer(help="Run a flow.", no_args_is_help=True)
+app.add_typer(run, name="run")
+
+Against = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="B", help="A benchmark, name:split, suite or file. Repeatable. [default: the policy's, or core]"
+    ),
+]
+PolicyFile = Annotated[str | None, typer.Option(metavar="FILE", help="The auditor's policy.")]
+Out = Annotated[str, typer.Option(metavar="DIR", help="Where the report goes.")]
+Workers = Annotated[int | None, typer.Option(metavar="N", min=1, help="Threads to scan with. [default: all cores]")]
+Json = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
+Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print no progress and no table.")]
+Direct = Annotated[bool, typer.Option("--direct", help="Do the same work with no Prefect run, and start sooner.")]
+Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Files, folders, globs or URLs.")]
+Fields = Annotated[list[str] | None, typer.Option(metavar="F,...", help="Scan only these fields. [default: all]")]
+Exclude = Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Leave out matching files. Repeatable.")]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"corpus-assay {version('corpus-assay')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _main(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
+def _finished(make_job: "Callable[[Progress], _Staged]", *, direct: bool, quiet: bool) -> _Staged:
+    from flows import terminal
+
+    with terminal.progress_bar(quiet) as progress:
+        job = make_job(progress)
+        if direct:
+            job.run_stages()
+        else:
+            from flows.launch import run_as_flow
+
+            run_as_flow(job)
+    return job
+
+
+def _carry_out(make_job: "Callable[[Progress], Job]", *, direct: bool, as_json: bool, quiet: bool) -> int:
+    from flows import terminal
+
+    job = _finished(make_job, direct=direct, quiet=quiet)
+    terminal.show_report(job.report, job.options.out, as_json=as_json, quiet=quiet)
+    return job.report.exit_status
+
+
+@run.command("verify-manifest")
+def verify_manifest(
+    manifest: Annotated[str, typer.Argument(metavar="MANIFEST", help="YAML, JSON or TOML.")],
+    root: Annotated[
+        str | None, typer.Option(metavar="FOLDER", help="The submission's folder. [default: the manifest's]")
+    ] = None,
+    evidence: Annotated[
+        list[str] | None, typer.Option(metavar="PATH", help="The auditor's own records. Repeatable.")
+    ] = None,
+    against: Against = None,
+    policy: PolicyFile = None,
+    out: Out = DEFAULT_OUT,
+    workers: Workers = None,
+    json: Json = False,
+    quiet: Quiet = False,
+    direct: Direct = False,
+) -> int:
+    """Check a submission against its manifest."""
+    from provenance.jobs.job import Options
+    from provenance.jobs.verify import Verification
+
+    options = Options(against or (), policy, out, workers)
+    return _carry_out(
+        lambda progress: Verification(manifest, root, evidence or (), options, progress),
+        direct=direct,
+        as_json=json,
+        quiet=quiet,
+    )
+
+
+@run.command()
+def scan(
+    paths: Paths,
+    against: Against = None,
+    fields: Fields = None,
+    exclude: Exclude = None,
+    policy: PolicyFile = None,
+    out: Out = DEFAULT_OUT,
+    workers: Workers = None,
+    json: Json = False,
+    quiet: Quiet = False,
+    direct: Direct = False,
+) -> int:
+    """Search data for benchmark items."""
+    from provenance.jobs.job import Options
+    from provenance.jobs.scan import Scan
+
+    options = Options(against or (), policy, out, workers)
+    return _carry_out(
+        lambda progress: Scan(paths, fields or (), exclude or (), options, progress),
+        direct=direct,
+        as_json=json,
+        quiet=quiet,
+    )
+
+
+@run.command("sync-registry")
+def sync_registry(
+    benchmarks: Annotated[
+        list[str] | None, typer.Argument(metavar="[B]...", help="Names or suites. [default: core]")
+    ] = None,
+    from_path: Annotated[str | None, typer.Option("--from", metavar="PATH", help="Import this local copy.")] = None,
+    policy: Annotated[
+        str | None, typer.Option(metavar="FILE", help="With no B, sync this policy's benchmarks.")
+    ] = None,
+    workers: Annotated[int | None, typer.Option(hidden=True, help="Accepted, as by every flow.")] = None,
+    json: Json = False,
+    quiet: Quiet = False,
+    direct: Direct = False,
+) -> int:
+    """Fetch benchmarks from the Hub, or import a local copy."""
+    from flows import registry_view
+    from provenance.jobs.sync import RegistrySync, named_in_policy
+
+    names = benchmarks or (named_in_policy(policy) if policy else [])
+    job = _finished(lambda progress: RegistrySync(names, from_path, progress), direct=direct, quiet=quiet)
+    registry_view.show_sync(job.results, as_json=json, quiet=quiet)
+    return 0 if not any(result.error for result in job.results) else 2 if from_path else 3
+
+
+@app.command()
+def registry(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A benchmark or a suite.")] = None,
+    json: Json = False,
+) -> None:
+    """List the benchmarks, and which are synced."""
+    from benchmarks_registry.status import statuses
+    from flows import registry_view
+
+    registry_view.show_statuses(statuses([name] if name else []), as_json=json)

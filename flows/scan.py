@@ -1,0 +1,22 @@
+"""The scan flow."""
+
+from flows.stages import flow, run_stages
+from provenance.jobs.job import Options
+from provenance.jobs.scan import Scan
+from provenance.progress import Progress
+from provenance.report.model import Report
+
+
+@flow(name="scan", persist_result=False)
+def scan(
+    paths: list[str],
+    against: list[str] | None = None,
+    fields: list[str] | None = None,
+    exclude: list[str] | None = None,
+    policy: str | None = None,
+    out: str | None = None,
+    workers: int | None = None,
+) -> Report:
+    """Search data for benchmark items."""
+    options = Options(against or (), policy, out, workers)
+    return run_stages(lambda: Scan(paths, fields or (), exclude or (), options, Progress())).report

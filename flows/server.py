@@ -1,0 +1,96 @@
+"""Prefect's settings, and its server on loopback. Nothing here imports Prefect, so the server can start first."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+import tomllib
+import urllib.request
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from provenance.errors import UnavailableError
+from provenance.storage import flow_home
+
+_START_SECONDS = 180
+_NO_TELEMETRY = {
+    "DO_NOT_TRACK": "1",
+    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+    "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
+    "PREFECT_TELEMETRY_ENABLE_RESOURCE_METRICS": "false",
+}
+# The server stops when its input closes, so it cannot outlive a command that is killed.
+_SERVE = """
+import os, sys, threading
+threading.Thread(target=lambda: (sys.stdin.read(), os._exit(0)), daemon=True).start()
+import uvicorn
+uvicorn.run("prefect.server.api.server:create_app", factory=True, host="127.0.0.1", port=int(sys.argv[1]), log_level="error")
+"""
+
+
+def turn_telemetry_off() -> None:
+    """Prefect reads these as it is imported."""
+    os.environ.update(_NO_TELEMETRY)
+
+
+def is_configured() -> bool:
+    """Whether the user has named a server: in the environment, or in their active Prefect profile."""
+    if os.environ.get("PREFECT_API_URL"):
+        return True
+    home = Path(os.environ.get("PREFECT_HOME", "~/.prefect")).expanduser()
+    with suppress(OSError, ValueError, KeyError):
+        profiles = tomllib.loads(Path(os.environ.get("PREFECT_PROFILES_PATH", home / "profiles.toml")).read_text())
+        return bool(profiles["profiles"][os.environ.get("PREFECT_PROFILE") or profiles["active"]]["PREFECT_API_URL"])
+    return False
+
+
+def _free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+class LocalServer:
+    """Starts at once, and points this process at itself. A temporary one has no UI and fires no schedule."""
+
+    def __init__(self, *, temporary: bool, port: int | None = None) -> None:
+        home, port = flow_home() / "prefect", port or _free_port()
+        home.mkdir(parents=True, exist_ok=True)
+        self.address, self._log = f"http://127.0.0.1:{port}", home / "server.log"
+        no_proxy = ",".join(filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1"]))
+        os.environ.update(PREFECT_HOME=str(home), PREFECT_API_URL=f"{self.address}/api", no_proxy=no_proxy)
+        settings = {"PREFECT__SERVER_FINAL": "1", "PREFECT_API_BLOCKS_REGISTER_ON_START": "false"}
+        if temporary:
+            settings |= {"PREFECT__SERVER_EPHEMERAL": "1", "PREFECT_UI_ENABLED": "0"}
+        # Two servers that create one database at the same time can leave it half migrated.
+        self._starting = FileLock(home / "starting.lock")
+        self._starting.acquire()
+        with self._log.open("wb") as log:
+            command = [sys.executable, "-P", "-c", _SERVE, str(port)]
+            self._process = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=log,
+                env=os.environ | settings,
+                start_new_session=True,
+            )
+
+    def wait(self) -> None:
+        deadline, opener = (
+            time.monotonic() + _START_SECONDS,
+            urllib.request.build_opener(urllib.request.ProxyHandler({})),
+        )
+        while self._process.poll() is None and time.monotonic() < deadline:
+            with suppress(OSError), opener.open(f"{self.address}/api/health", timeout=2):
+                self._starting.release()
+                return
+            time.sleep(0.05)
+        raise UnavailableError(f"Prefect's server did not start; see {self._log}, or run with --direct")
+
+    def close(self) -> None:
+        self._starting.release()
+        self._process.communicate()

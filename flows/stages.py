@@ -1,0 +1,40 @@
+"""A job's stages as Prefect tasks."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar, cast
+
+from flows.server import turn_telemetry_off
+
+turn_telemetry_off()
+
+from prefect import flow, task  # noqa: E402
+from prefect.cache_policies import NO_CACHE  # noqa: E402
+from prefect.runtime import flow_run  # noqa: E402
+
+from provenance.jobs.staged import Staged  # noqa: E402
+
+__all__ = ["flow", "handing_over", "run_stages"]
+
+_Job = TypeVar("_Job", bound=Staged)
+_under_way: ContextVar[Staged | None] = ContextVar("under_way", default=None)
+
+
+@contextmanager
+def handing_over(job: Staged) -> Iterator[None]:
+    """Have the next flow run carry on with a job that has already started, and not make its own."""
+    token = _under_way.set(job)
+    try:
+        yield
+    finally:
+        _under_way.reset(token)
+
+
+def run_stages(make_job: Callable[[], _Job]) -> _Job:
+    job = cast(_Job, _under_way.get() or make_job())
+    job.prefect_flow_run = flow_run.id
+    for stage in job.STAGES:
+        # Never cached: Prefect would key the result on a path, and so vouch for a file that has since changed.
+        task(job.run_stage, name=stage.replace("_", "-"), cache_policy=NO_CACHE, persist_result=False)(stage)
+    return job

@@ -1,0 +1,64 @@
+"""The Python functions behind the flows. They need no Prefect, and print nothing."""
+
+import os
+from collections.abc import Sequence
+
+from benchmarks_registry.sync import SyncResult
+from provenance.jobs.job import Options
+from provenance.jobs.scan import Scan
+from provenance.jobs.sync import RegistrySync
+from provenance.jobs.verify import Verification
+from provenance.progress import Progress
+from provenance.report.model import Report
+
+PathLike = str | os.PathLike[str]
+Paths = PathLike | Sequence[PathLike]
+
+
+def _texts(values: Paths) -> list[str]:
+    return [os.fspath(values)] if isinstance(values, str | os.PathLike) else [os.fspath(value) for value in values]
+
+
+def _text(value: PathLike | None) -> str | None:
+    return None if value is None else os.fspath(value)
+
+
+def verify_manifest(
+    manifest: PathLike,
+    *,
+    root: PathLike | None = None,
+    evidence: Paths = (),
+    against: Paths = (),
+    policy: PathLike | None = None,
+    out: PathLike | None = None,
+    workers: int | None = None,
+) -> Report:
+    """Check a submission against its manifest. Files are written only if `out` is given.
+
+    Raises InputError where the command would exit with 2.
+    """
+    options = Options(_texts(against), _text(policy), _text(out), workers)
+    return Verification(os.fspath(manifest), _text(root), _texts(evidence), options, Progress()).run()
+
+
+def scan(
+    paths: Paths,
+    *,
+    against: Paths = (),
+    fields: str | Sequence[str] = (),
+    exclude: str | Sequence[str] = (),
+    policy: PathLike | None = None,
+    out: PathLike | None = None,
+    workers: int | None = None,
+) -> Report:
+    """Search files, folders or globs for benchmark items. Files are written only if `out` is given.
+
+    Raises InputError where the command would exit with 2.
+    """
+    options = Options(_texts(against), _text(policy), _text(out), workers)
+    return Scan(_texts(paths), _texts(fields), _texts(exclude), options, Progress()).run()
+
+
+def sync_registry(benchmarks: str | Sequence[str] = (), *, from_path: PathLike | None = None) -> list[SyncResult]:
+    """Fetch benchmarks, or import a local copy. One that could not be had has its `error` set."""
+    return RegistrySync(_texts(benchmarks), _text(from_path), Progress()).run()

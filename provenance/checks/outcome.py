@@ -1,0 +1,41 @@
+"""From checks to an outcome."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from typing import Literal
+
+from provenance.checks.record import Check
+from provenance.manifest.policy import Policy
+
+Outcome = Literal["pass", "fail", "inconclusive"]
+EXIT_STATUS: dict[Outcome, int] = {"pass": 0, "fail": 1, "inconclusive": 3}
+_GRAVITY = ("contradicted", "unchecked", "unverified", "declared", "verified")
+
+
+def with_waivers(checks: Sequence[Check], policy: Policy) -> list[Check]:
+    def waived(check: Check) -> Check:
+        for waiver in policy.waive:
+            subject, wanted = check.subject.lower(), waiver.subject.lower()
+            if (
+                check.status != "verified"
+                and waiver.kind == check.kind
+                and (subject == wanted or fnmatchcase(subject, wanted))
+            ):
+                return check.model_copy(update={"waived": waiver.reason})
+        return check
+
+    return [waived(check) for check in checks]
+
+
+def gravest_first(checks: Sequence[Check]) -> list[Check]:
+    return sorted(checks, key=lambda check: _GRAVITY.index("declared" if check.waived else check.status))
+
+
+def decisive_checks(checks: Sequence[Check], *, accepts_unverified: bool) -> tuple[Outcome, list[Check]]:
+    """The outcome, and the checks that brought it about."""
+    standing = [check for check in checks if not check.waived]
+    if failed := [check for check in standing if check.status == "contradicted"]:
+        return "fail", failed
+    open_statuses = ("unchecked",) if accepts_unverified else ("unchecked", "unverified")
+    unsettled = gravest_first([check for check in standing if check.status in open_statuses])
+    return "inconclusive" if unsettled else "pass", unsettled

@@ -1,0 +1,69 @@
+"""What a search of code, logs and transcripts finds."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from provenance.checks.record import Evidence
+from provenance.evidence.files import EvidenceFile
+
+FileKind = Literal["python", "shell", "notebook", "config", "log", "transcript", "document", "other"]
+TargetKind = Literal["dataset", "model", "git", "url", "package", "storage", "unknown"]
+# What the code goes on to do with what it loaded. "removal" is building a list of rows to leave out of training.
+Use = Literal["training", "removal", "evaluation", "unknown"]
+
+
+@dataclass(frozen=True)
+class Transfer:
+    direction: Literal["download", "upload"]
+    kind: TargetKind
+    # A Hub id for a data set or a model, even if a URL named it; else a URL or a package's name. None if it could not
+    # be worked out.
+    target: str | None
+    evidence: Evidence
+    config: str | None = None
+    # The split expressions that the code takes, such as `train[:10%]`. None means all of them.
+    splits: tuple[str, ...] | None = None
+    revision: str | None = None
+    # Files or patterns inside the repository, if only some were asked for, and where they were put.
+    files: tuple[str, ...] = ()
+    destination: str | None = None
+    use: Use = "unknown"
+    # False for a mere trace in a log, such as a progress bar or a cache path.
+    is_command: bool = True
+    # True if the recorded result shows that it did not go through.
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class FileRead:
+    """Code opens a local file, folder or glob. `path` is as written, with `*` for any part that is not constant."""
+
+    path: str
+    use: Use
+    evidence: Evidence
+    is_model: bool = False
+
+
+@dataclass(frozen=True)
+class PatternMatch:
+    pattern: str
+    # False for help text, a comment, prose, a search pattern or a command's output.
+    is_use: bool
+    evidence: Evidence
+
+
+@dataclass(frozen=True)
+class Searched:
+    file: EvidenceFile
+    kind: FileKind
+    # Why it could not be parsed and was searched as plain text, or why it could not be read at all.
+    unparsed: str | None = None
+    unread: str | None = None
+
+
+@dataclass
+class Facts:
+    searched: list[Searched] = field(default_factory=list)
+    transfers: list[Transfer] = field(default_factory=list)
+    reads: list[FileRead] = field(default_factory=list)
+    pattern_matches: list[PatternMatch] = field(default_factory=list)

@@ -1,0 +1,241 @@
+"""From hashes that were found in the index to windows of text that deserve a closer look.
+
+A window is a row of WINDOW_COLUMNS numbers. Kernels that make windows return how many there are, which may be more
+than fit; the caller then gives them more room.
+"""
+
+from provenance.compiled import Ints, at, inline, kernel, prefetch, put, subroutine
+from provenance.overlap import minhash
+from provenance.overlap.index import Anchors, Catalogue
+from provenance.overlap.markup import first_at_least
+from provenance.overlap.shingles import ANCHOR_LETTERS, SHINGLE
+from provenance.overlap.table import VALUE_BITS, VALUE_MASK, Table
+from provenance.overlap.tokens import Tokens, masked, same_letters
+
+# The part, the text and its range of tokens, how many of them shingles cover, and the longest covered run.
+PART, TEXT, START, END, COVERED, RUN = range(6)
+WINDOW_COLUMNS = 6
+VOTE_COLUMNS = 8
+_FIRST, _LAST, _TOTAL, _CURRENT, _LONGEST, _TEXT, _OPEN = range(7)
+
+# Shingles this far apart still count together, so that an item can be spread over chat turns.
+_GAP = 300
+_MARGIN = 48
+# No word is this long, so the text has lost its spaces, and an anchor may start anywhere in it.
+RUN_ON_LETTERS = 20
+_UNMISTAKABLE_LETTERS = 40
+SET_WORDS = 128
+_RESEMBLANCE = 0.45
+
+
+@inline
+def _emit(windows: Ints, count: int, part: int, text: int, start: int, end: int, covered: int, run: int) -> int:
+    if count < len(windows):
+        base = count * WINDOW_COLUMNS
+        put(windows, base + PART, part)
+        put(windows, base + TEXT, text)
+        put(windows, base + START, start)
+        put(windows, base + END, end)
+        put(windows, base + COVERED, covered)
+        put(windows, base + RUN, run)
+    return count + 1
+
+
+@subroutine
+def _close(
+    votes: Ints, part: int, text: Tokens, items: Tokens, needed: Ints, run: int, windows: Ints, count: int
+) -> int:
+    base = part * VOTE_COLUMNS
+    covered, longest, row = at(votes, base + _TOTAL), at(votes, base + _LONGEST), at(votes, base + _TEXT)
+    if covered < at(needed, part) and longest < run:
+        return count
+    margin = min(at(items.first, part + 1) - at(items.first, part), _MARGIN)
+    start = max(at(votes, base + _FIRST) - margin, at(text.first, row))
+    end = min(at(votes, base + _LAST) + SHINGLE + margin, at(text.first, row + 1))
+    return _emit(windows, count, part, row, start, end, covered, longest)
+
+
+@kernel
+def gather_votes(pairs: Ints, text: Tokens, items: Tokens, needed: Ints, run: int, votes: Ints, windows: Ints) -> int:
+    """Windows in which a part's shingles are dense, or have a run of `run` tokens. `votes` is left as it was found."""
+    count, row = 0, 0
+    for index in range(len(pairs)):
+        if index + 8 < len(pairs):
+            prefetch(votes, (at(pairs, index + 8) & VALUE_MASK) * VOTE_COLUMNS)
+        token, part = at(pairs, index) >> VALUE_BITS, at(pairs, index) & VALUE_MASK
+        while at(text.first, row + 1) <= token:
+            row += 1
+        if token + SHINGLE > at(text.first, row + 1):
+            continue
+        base = part * VOTE_COLUMNS
+        step = token - at(votes, base + _LAST)
+        if not at(votes, base + _OPEN) or at(votes, base + _TEXT) != row or step > _GAP:
+            if at(votes, base + _OPEN):
+                count = _close(votes, part, text, items, needed, run, windows, count)
+            for column in range(VOTE_COLUMNS):
+                put(votes, base + column, 0)
+            put(votes, base + _OPEN, 1)
+            put(votes, base + _FIRST, token)
+            put(votes, base + _TEXT, row)
+            step = SHINGLE + 1
+        current = at(votes, base + _CURRENT) + step if step <= SHINGLE else SHINGLE
+        put(votes, base + _CURRENT, current)
+        put(votes, base + _LONGEST, max(current, at(votes, base + _LONGEST)))
+        put(votes, base + _TOTAL, at(votes, base + _TOTAL) + min(step, SHINGLE))
+        put(votes, base + _LAST, token)
+    for index in range(len(pairs)):
+        part = at(pairs, index) & VALUE_MASK
+        if at(votes, part * VOTE_COLUMNS + _OPEN):
+            count = _close(votes, part, text, items, needed, run, windows, count)
+            put(votes, part * VOTE_COLUMNS + _OPEN, 0)
+    return count
+
+
+@kernel
+def inner_positions(text: Tokens, positions: Ints) -> int:
+    """Every position inside a run-on token."""
+    count = 0
+    for token in range(len(text.keys)):
+        if at(text.starts, token + 1) - at(text.starts, token) >= RUN_ON_LETTERS:
+            for position in range(at(text.starts, token) + 1, at(text.starts, token + 1)):
+                if count < len(positions):
+                    put(positions, count, position)
+                count += 1
+    return count
+
+
+@inline
+def _is_edge(text: Tokens, token: int, position: int) -> bool:
+    start, end = at(text.starts, token), at(text.starts, token + 1)
+    return position == start or position == end or end - start >= RUN_ON_LETTERS  # noqa: SIM109
+
+
+@kernel
+def whole_parts(pairs: Ints, positions: Ints, text: Tokens, items: Tokens, anchors: Anchors, windows: Ints) -> int:
+    """Windows that spell a part from end to end, however they are spaced."""
+    count, tokens = 0, len(text.keys)
+    for index in range(len(pairs)):
+        anchor = at(pairs, index) & VALUE_MASK
+        part = at(anchors.part, anchor)
+        source = at(items.starts, at(items.first, part))
+        length = at(items.starts, at(items.first, part + 1)) - source
+        begin = at(positions, at(pairs, index) >> VALUE_BITS) - at(anchors.offset, anchor)
+        if begin < 0 or begin + max(length, ANCHOR_LETTERS) > at(text.starts, tokens):
+            continue
+        if not same_letters(text.letters, begin, items.letters, source, length):
+            continue
+        start = first_at_least(text.starts, begin + 1, 0, tokens) - 1
+        end = first_at_least(text.starts, begin + length, start, tokens)
+        row = first_at_least(text.first, start + 1, 0, len(text.first)) - 1
+        has_edges = _is_edge(text, start, begin) and _is_edge(text, end - 1, begin + length)
+        if end <= at(text.first, row + 1) and (has_edges or length >= _UNMISTAKABLE_LETTERS):
+            count = _emit(windows, count, part, row, start, end, end - start, end - start)
+    return count
+
+
+@subroutine
+def _shared_run(text: Tokens, token: int, end: int, items: Tokens, source: int, source_end: int) -> int:
+    run = 0
+    while token + run < end and source + run < source_end:
+        start, length = at(text.starts, token + run), at(text.starts, token + run + 1) - at(text.starts, token + run)
+        if length != at(items.starts, source + run + 1) - at(items.starts, source + run):
+            break
+        if not same_letters(text.letters, start, items.letters, at(items.starts, source + run), length):
+            break
+        run += 1
+    return run
+
+
+@kernel
+def shared_ngrams(pairs: Ints, text: Tokens, items: Tokens, size: int, reached: Ints, windows: Ints) -> int:
+    """Runs of at least `size` tokens that a text shares with a part. `reached` is zero, and is left so."""
+    count, row = 0, 0
+    for index in range(len(pairs)):
+        token, part = at(pairs, index) >> VALUE_BITS, at(pairs, index) & VALUE_MASK
+        while at(text.first, row + 1) <= token:
+            row += 1
+        source, source_end = at(items.first, part), at(items.first, part + 1)
+        while source + size <= source_end and token + size > at(reached, part * VOTE_COLUMNS):
+            if at(items.keys, source) == at(text.keys, token):
+                run = _shared_run(text, token, at(text.first, row + 1), items, source, source_end)
+                if run >= size:
+                    put(reached, part * VOTE_COLUMNS, token + run)
+                    count = _emit(windows, count, part, row, token, token + run, run, run)
+            source += 1
+    for index in range(len(pairs)):
+        put(reached, (at(pairs, index) & VALUE_MASK) * VOTE_COLUMNS, 0)
+    return count
+
+
+@subroutine
+def _fill_set(keys: Ints, start: int, end: int, members: Ints) -> None:
+    for word in range(SET_WORDS):
+        put(members, word, 0)
+    for token in range(start, end):
+        bit = masked(at(keys, token)) >> 8
+        put(members, bit >> 6 & (SET_WORDS - 1), at(members, bit >> 6 & (SET_WORDS - 1)) | 1 << (bit & 63))
+
+
+@inline
+def _is_member(keys: Ints, token: int, members: Ints) -> int:
+    bit = masked(at(keys, token)) >> 8
+    return at(members, bit >> 6 & (SET_WORDS - 1)) >> (bit & 63) & 1
+
+
+@subroutine
+def _resembles(items: Tokens, catalogue: Catalogue, part: int, members: Ints) -> bool:
+    """Whether enough of the part's information is among the members, in any order."""
+    found, total = 0, 0
+    for token in range(at(items.first, part), at(items.first, part + 1)):
+        value = min(at(catalogue.information, token), 40)
+        found, total = found + value * _is_member(items.keys, token, members), total + value
+    return found >= _RESEMBLANCE * total
+
+
+@subroutine
+def _densest(keys: Ints, start: int, end: int, width: int, members: Ints) -> tuple[int, int]:
+    """The stretch of at most `width` tokens with the most members, trimmed to start and end on one."""
+    held, most, best = 0, -1, start
+    for token in range(start, end):
+        held += _is_member(keys, token, members)
+        if token - width >= start:
+            held -= _is_member(keys, token - width, members)
+        if held > most:
+            most, best = held, token + 1
+    first = max(start, best - width)
+    while first < best and not _is_member(keys, first, members):
+        first += 1
+    return first, best
+
+
+@kernel
+def near_duplicates(
+    dense: Ints,
+    text: Tokens,
+    items: Tokens,
+    catalogue: Catalogue,
+    bands: Table,
+    factors: Ints,
+    signature: Ints,
+    members: Ints,
+    found: Ints,
+    windows: Ints,
+) -> int:
+    """Sketch each dense window, cut to the size of the part that it may hold, and ask the LSH index what it is like."""
+    count = 0
+    for index in range(len(dense)):
+        base = index * WINDOW_COLUMNS
+        suggested, start, end = at(dense, base + PART), at(dense, base + START), at(dense, base + END)
+        _fill_set(text.keys, start, end, members)
+        if not _resembles(items, catalogue, suggested, members):
+            continue
+        first, last = at(items.first, suggested), at(items.first, suggested + 1)
+        _fill_set(items.keys, first, last, members)
+        left, right = _densest(text.keys, start, end, (last - first) * 5 // 4 + 1, members)
+        minhash.sketch(text, left, right, factors, signature)
+        _fill_set(text.keys, start, end, members)
+        for neighbour in range(minhash.neighbours(bands, signature, suggested, found)):
+            part = at(found, neighbour)
+            if part == suggested or _resembles(items, catalogue, part, members):
+                count = _emit(windows, count, part, at(dense, base + TEXT), start, end, 0, 0)
+    return count

@@ -1,0 +1,184 @@
+"""The stages in order: tokenise, screen, nominate, confirm, score."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from provenance.compiled import Bytes, Floats, Ints
+from provenance.overlap import alignment, minhash, scoring, screen, shingles, support, table
+from provenance.overlap.folding import folding
+from provenance.overlap.index import Index
+from provenance.overlap.parts import ANSWER, FULL_TEXT
+from provenance.overlap.rivals import explained_by_another
+from provenance.overlap.screen import COVERED, END, PART, RUN, START, TEXT, WINDOW_COLUMNS
+from provenance.overlap.settings import Settings
+from provenance.overlap.tokens import Tokeniser, Tokens, source_end
+
+METHODS = ("ngram13", "minhash", "short")
+NGRAM, MINHASH, SHORT = range(3)
+
+# `start` and `end` are bytes of the data that was searched.
+FINDING = np.dtype(
+    [
+        *[(name, np.int64) for name in ("text", "item", "start", "end", "method", "severity")],
+        ("score", np.float64),
+        ("answer_leaked", bool),
+    ]
+)
+# A shared n-gram can have lost a few of its shingles from the table, for being common.
+_RUN_ALLOWANCE = 4
+
+
+class Searcher:
+    """Holds scratch space, so each thread needs its own."""
+
+    def __init__(self, index: Index, settings: Settings) -> None:
+        self._index, self._settings = index, settings
+        self.longest_part = index.longest
+        self._tokeniser = Tokeniser()
+        self._votes = np.zeros(len(index.lengths) * screen.VOTE_COLUMNS, np.int32)
+        self._buffers: dict[str, Ints] = {}
+        self._work = alignment.workspace_for(index.longest, 0)
+
+    def _room(self, name: str, size: int, dtype: type = np.int64, columns: tuple[int, ...] = ()) -> Ints:
+        if name not in self._buffers or len(self._buffers[name]) < size:
+            self._buffers[name] = np.empty((size + size // 4 + 1024, *columns), dtype)
+        return self._buffers[name]
+
+    def _filled(
+        self, name: str, fill: Callable[[Ints], int], dtype: type = np.int64, columns: tuple[int, ...] = ()
+    ) -> Ints:
+        """Run a kernel that says how much room it needed, again if it had too little."""
+        count = 0
+        while True:
+            room = self._room(name, count, dtype, columns)
+            count = fill(room)
+            if count <= len(room):
+                return room[:count]
+
+    def _windows(self, fill: Callable[[Ints], int]) -> Ints:
+        return self._filled("windows", fill, np.int64, (WINDOW_COLUMNS,)).copy()
+
+    def _pairs(self, source: table.Table, hashes: Ints) -> Ints:
+        passed = self._room("passed", len(hashes) + 1, np.uint32)
+        passed = passed[: table.probe(source, hashes, passed)]
+        return self._filled("pairs", lambda pairs: table.look_up(source, hashes, passed, pairs))
+
+    def _whole_windows(self, text: Tokens) -> Ints:
+        index, found = self._index, []
+        inner = self._filled("inner", lambda positions: screen.inner_positions(text, positions), np.uint32)
+        for positions in (text.starts[:-1], inner):
+            hashes = self._room("hashes", len(positions))[: len(positions)]
+            shingles.hash_anchors(text.letters, positions, hashes)
+            arguments = (self._pairs(index.anchor_table, hashes), positions, text, index.tokens, index.anchors)
+            found.append(self._windows(lambda windows: screen.whole_parts(*arguments, windows)))  # noqa: B023
+        return _distinct(np.concatenate(found))
+
+    def _dense_windows(self, text: Tokens, run: int) -> Ints:
+        index, hashes = self._index, self._room("hashes", len(text.keys))
+        pairs = self._pairs(index.shingles, hashes[: shingles.hash_shingles(text.keys, hashes)])
+        arguments = (pairs, text, index.tokens, index.catalogue.needed, run, self._votes)
+        return self._windows(lambda windows: screen.gather_votes(*arguments, windows))
+
+    def _near_duplicates(self, text: Tokens, dense: Ints) -> Ints:
+        index = self._index
+        scratch = (
+            self._room("signature", minhash.PERMUTATIONS, np.uint32),
+            self._room("members", screen.SET_WORDS),
+            self._room("neighbours", minhash.MOST_NEIGHBOURS),
+        )
+        arguments = (dense, text, index.tokens, index.catalogue, index.bands, index.permutations, *scratch)
+        return _distinct(self._windows(lambda windows: screen.near_duplicates(*arguments, windows)))
+
+    def _ngram_windows(self, text: Tokens) -> Ints:
+        index, size, hashes = self._index, self._settings.ngram_size, self._room("hashes", len(text.keys))
+        pairs = self._pairs(index.ngrams, hashes[: shingles.hash_ngrams(text, size, hashes)])
+        reached = np.zeros_like(self._votes)
+        return self._windows(lambda windows: screen.shared_ngrams(pairs, text, index.tokens, size, reached, windows))
+
+    def _measured(self, text: Tokens, windows: Ints) -> tuple[Ints, Floats]:
+        index, narrowed, measures = (
+            self._index,
+            windows.copy(),
+            np.empty((len(windows), alignment.MEASURES), np.float32),
+        )
+        alignment.measure(
+            narrowed, text, index.tokens, index.catalogue, self._settings.ngram_size, self._work, measures
+        )
+        return narrowed, measures
+
+    def _confirmed(self, text: Tokens) -> tuple[Ints, Floats, Ints]:
+        """Windows, their measures, and which of them hold a part whole."""
+        index, run = self._index, max(self._settings.ngram_size - _RUN_ALLOWANCE, shingles.SHINGLE + 1)
+        whole, dense = self._whole_windows(text), self._dense_windows(text, run)
+        dense = dense[~np.isin(_identity(dense), _identity(whole))]
+        with_run = np.flatnonzero(dense[:, RUN] >= run)
+        by_ngram, ngram_measures = self._measured(text, dense[with_run])
+        has_ngram = ngram_measures[:, alignment.NGRAM] >= 0
+        is_left = dense[:, COVERED] >= index.catalogue.needed[dense[:, PART]]
+        is_left[with_run[has_ngram]] = False
+        by_minhash, minhash_measures = self._measured(text, self._near_duplicates(text, dense[is_left]))
+
+        stages = [
+            (whole, scoring.whole_measures(index.catalogue.distinctiveness[whole[:, PART]])),
+            (by_ngram[has_ngram], ngram_measures[has_ngram]),
+            (by_minhash, minhash_measures),
+        ]
+        if self._settings.any_ngram:
+            shared = self._ngram_windows(text)
+            measures = scoring.whole_measures(np.zeros(len(shared)))
+            measures[:, alignment.SHARE], measures[:, alignment.NGRAM] = (
+                shared[:, RUN] / index.lengths[shared[:, PART]],
+                np.inf,
+            )
+            stages.append((shared, measures))
+        windows, measures = (np.concatenate(columns) for columns in zip(*stages, strict=True))
+        is_kept = scoring.is_worth_judging(measures, self._settings)
+        return windows[is_kept], measures[is_kept], (np.arange(len(windows)) < len(whole))[is_kept]
+
+    def judge(self, text: Tokens) -> tuple[Ints, scoring.Matches, Ints]:
+        """Every confirmed window, what is known of it, and its severity."""
+        index = self._index
+        if len(self._work.taken) <= len(text.keys):
+            self._work = alignment.workspace_for(index.longest, 2 * len(text.keys))
+        windows, measures, is_whole = self._confirmed(text)
+        supports, part = np.zeros((len(windows), support.SUPPORTS), np.float32), windows[:, PART]
+        support.look_around(windows, text, index.tokens, index.catalogue, self._work, supports)
+        known = (index.catalogue.kind[part], index.lengths[part], index.catalogue.distinctiveness[part])
+        matches = scoring.Matches(*known, is_whole, measures, supports)
+        return windows, matches, scoring.severities(matches, self._settings)
+
+    def search(self, data: Bytes, begins: Ints, ends: Ints) -> Ints:
+        """FINDING records for the texts `data[begins[i]:ends[i]]`, possibly several for one text and item."""
+        text = self._tokeniser(data, begins, ends)
+        windows, matches, severity = self.judge(text)
+        item = self._index.catalogue.item[windows[:, PART]]
+        is_certain = matches.is_whole & (severity == scoring.CONTAMINATED)
+        is_explained = explained_by_another(windows, matches, is_certain, item, self._index.benchmark[item])
+        findings = np.empty(len(windows), FINDING)
+        findings["text"], findings["item"], findings["severity"] = windows[:, TEXT], item, severity
+        findings["score"] = matches.measures[:, alignment.SHARE].astype(np.float64).round(4)
+        findings["answer_leaked"] = (matches.supports[:, support.LEAKED] > 0) | (matches.kind == ANSWER)
+        findings["method"] = np.where(matches.measures[:, alignment.NGRAM] >= 0, NGRAM, MINHASH)
+        findings["method"][matches.is_whole & (matches.length < self._settings.ngram_size)] = SHORT
+        is_kept = (severity > scoring.CLEAN) & (~is_explained | (matches.kind == FULL_TEXT))
+        findings, windows = findings[is_kept], windows[is_kept]
+
+        last = windows[:, END] - 1
+        findings["start"] = self._tokeniser.origins(windows[:, START])
+        places = zip(
+            self._tokeniser.origins(last).tolist(),
+            ends[findings["text"]].tolist(),
+            (text.starts[last + 1] - text.starts[last]).tolist(),
+            strict=True,
+        )
+        findings["end"] = [source_end(data, *place, folding()) for place in places]
+        return findings
+
+
+def _identity(windows: Ints) -> Ints:
+    return windows[:, TEXT] << table.VALUE_BITS | windows[:, PART]
+
+
+def _distinct(windows: Ints) -> Ints:
+    return windows[np.unique(windows[:, START] << table.VALUE_BITS | windows[:, PART], return_index=True)[1]]

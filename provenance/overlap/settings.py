@@ -1,0 +1,12 @@
+"""The settings that decide what a scan finds. A policy supplies them, and checks their bounds."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Settings:
+    ngram_size: int = 13
+    threshold: float = 0.7
+    suspect_threshold: float = 0.5
+    # Whether one shared n-gram condemns a row, on top of the scored rule.
+    any_ngram: bool = False

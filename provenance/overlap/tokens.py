@@ -1,0 +1,209 @@
+"""The compiled tokeniser, used alike for benchmark items and for training text.
+
+It writes the folded letters of all tokens as one run with nothing between them. Tokens can then be compared letter
+for letter, and whole texts without regard to their spacing.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from provenance.compiled import (
+    Bytes,
+    Ints,
+    at,
+    inline,
+    kernel,
+    load8,
+    put,
+    shift_right,
+    store8,
+    subroutine,
+    utf8_length,
+)
+from provenance.overlap.folding import DIGIT, LETTER, SEPARATOR, STANDALONE, Folding, folding
+from provenance.overlap.markup import SPACE, holds_json, read_markup
+from provenance.rows.row_text import FIELD_END
+
+# The low two bits of a token's key.
+WORD, SINGLE_LETTER, NUMBER, CHARACTER = range(4)
+
+MIX = (-0x61C8864680B583EB, -0x3D4D51C2D82B14B1, 0x165667B19E3779F9, 0x27D4EB2F165667C5, -0x7A1435883D4D519D)
+PADDING = 16
+_SPECIAL = 4
+# One ligature, U+FDFA, makes 30 bytes of 3; one squared katakana word makes 6 tokens of 3 bytes.
+_LETTERS_A_BYTE, _TOKENS_A_BYTE = 10, 2
+
+
+def _ascii_table() -> Ints:
+    """For each byte: its folded letter, and above that its kind."""
+    table = np.full(256, _SPECIAL << 8, np.int16)
+    for byte in range(128):
+        character = chr(byte)
+        if character.isalnum():
+            table[byte] = ord(character.lower()) | (DIGIT if character.isdigit() else LETTER) << 8
+        elif (character.isprintable() or character.isspace()) and character not in "&<]%\\":
+            table[byte] = SEPARATOR << 8
+    return table
+
+
+_ASCII = _ascii_table()
+
+
+class Tokens(NamedTuple):
+    """Token `t` is `letters[starts[t]:starts[t + 1]]`. Text `i` has the tokens from `first[i]` to `first[i + 1]`."""
+
+    letters: Bytes
+    starts: Ints
+    keys: Ints
+    first: Ints
+
+
+@subroutine
+def _read_character(data: Bytes, position: int, end: int, in_json: bool, table: Folding) -> tuple[int, int]:
+    lead = at(data, position)
+    if lead < 0x80:
+        return read_markup(data, position, end, in_json, table)
+    length = utf8_length(data, position, end)
+    if length == 0:
+        return position + 1, SPACE
+    code = lead & (0xFF >> (length + 1))
+    for offset in range(1, length):
+        code = code << 6 | at(data, position + offset) & 0x3F
+    return position + length, code
+
+
+@kernel
+def _split(data: Bytes, begins: Ints, ends: Ints, table: Folding, letters: Bytes, marks: Ints, first: Ints) -> int:
+    """A mark holds where a token starts in `letters`, above that where it starts in `data`, and on top whether it is
+    a character of an unspaced script."""
+    count, written = 0, 0
+    for text in range(len(begins)):
+        position, end, before = at(begins, text), at(ends, text), SEPARATOR
+        in_json = holds_json(data, position, end)
+        put(first, text, count)
+        while position < end:
+            entry = at(_ASCII, at(data, position))
+            kind = entry >> 8
+            if kind != _SPECIAL:
+                # Written always and kept only if wanted: a branch at each word's edge would be mispredicted.
+                put(letters, written, entry)
+                put(marks, count, written | position << 32)
+                is_kept = (kind + 3) >> 2
+                count += is_kept & ((kind ^ before) + 3) >> 2
+                written, before, position = written + is_kept, kind, position + 1
+                continue
+            if at(data, position) == FIELD_END:
+                in_json = holds_json(data, position + 1, end)
+            origin = position
+            position, code = _read_character(data, position, end, in_json, table)
+            place = at(table.first_step, code)
+            while place >= 0:
+                step = at(table.steps, place)
+                kind = step >> 36 & 3
+                store8(letters, written, step)
+                put(marks, count, written | origin << 32 | (kind == STANDALONE) << 63)
+                count += kind == STANDALONE or (kind != SEPARATOR and kind != before)
+                written, before = written + (step >> 32 & 7), kind
+                place = place + 1 if step >> 40 else -1
+    put(first, len(begins), count)
+    put(marks, count, written)
+    store8(letters, written, 0)
+    store8(letters, written + 8, 0)
+    return count
+
+
+@kernel
+def _key_tokens(letters: Bytes, marks: Ints, count: int, starts: Ints, keys: Ints) -> None:
+    start = 0
+    for token in range(count):
+        end = at(marks, token + 1) & 0xFFFFFFFF
+        length = end - start
+        head = load8(letters, start) << (64 - 8 * min(length, 8))
+        lead = at(letters, start)
+        mixed = head * MIX[0]
+        if length > 8:
+            for offset in range(8, length, 8):
+                mixed = (mixed ^ shift_right(mixed, 29) ^ load8(letters, min(start + offset, end - 8))) * MIX[1]
+        mixed = (mixed ^ shift_right(mixed, 32)) * MIX[2]
+        kind = NUMBER if lead <= 57 else length == 1
+        put(keys, token, shift_right(mixed, 32) & ~3 | kind | shift_right(at(marks, token), 63) * CHARACTER)
+        put(starts, token, start)
+        start = end
+    put(starts, count, start)
+
+
+@inline
+def masked(key: int) -> int:
+    """The same key for every number."""
+    return NUMBER if key & 3 == NUMBER else key
+
+
+@subroutine
+def same_letters(left: Bytes, left_start: int, right: Bytes, right_start: int, length: int) -> bool:
+    while length >= 8:
+        if load8(left, left_start) != load8(right, right_start):
+            return False
+        left_start, right_start, length = left_start + 8, right_start + 8, length - 8
+    return length == 0 or (load8(left, left_start) ^ load8(right, right_start)) << (64 - 8 * length) == 0
+
+
+@kernel
+def source_end(data: Bytes, position: int, end: int, length: int, table: Folding) -> int:
+    """Where in `data` the token that starts at `position` and has `length` bytes of letters ends, with its accents."""
+    while position < end:
+        after, code = _read_character(data, position, end, length < 0, table)
+        place = at(table.first_step, code)
+        if length <= 0 and (place >= 0 or at(data, position) < 0x80):
+            break
+        while place >= 0:
+            length -= at(table.steps, place) >> 32 & 7
+            place = place + 1 if at(table.steps, place) >> 40 else -1
+        length, position = max(length, 0), after
+    return position
+
+
+class Tokeniser:
+    """Owns its scratch space, so what it returns is valid until its next call, and one thread may use it."""
+
+    def __init__(self) -> None:
+        self._capacity = -1
+
+    def _reserve(self, size: int) -> None:
+        # Pages that are never written cost nothing, so the worst case can be allowed for.
+        if size > self._capacity:
+            self._capacity = size = size + size // 4
+            self._letters = np.empty(size * _LETTERS_A_BYTE + 2 * PADDING, np.uint8)
+            self.marks = np.empty(size * _TOKENS_A_BYTE + 1, np.int64)
+            self._starts = np.empty(len(self.marks), np.uint32)
+            self._keys = np.empty(len(self.marks), np.uint32)
+
+    def __call__(self, data: Bytes, begins: Ints, ends: Ints) -> Tokens:
+        self._reserve(int((ends - begins).sum()))
+        first = np.empty(len(begins) + 1, np.int64)
+        count = _split(data, begins, ends, folding(), self._letters, self.marks, first)
+        _key_tokens(self._letters, self.marks, count, self._starts, self._keys)
+        letters = self._letters[: int(self._starts[count]) + PADDING]
+        return Tokens(letters, self._starts[: count + 1], self._keys[:count], first)
+
+    def of_texts(self, texts: list[str]) -> tuple[Tokens, Ints]:
+        """Also returns where each text starts among the bytes that `origins` refers to."""
+        encoded = [text.encode("utf-8", "replace") for text in texts]
+        offsets = np.cumsum([0, *map(len, encoded)])
+        return self(np.frombuffer(bytearray().join(encoded), np.uint8), offsets[:-1], offsets[1:]), offsets
+
+    def origins(self, tokens: Ints | slice) -> Ints:
+        return self.marks[tokens] >> 32 & 0x7FFFFFFF
+
+
+def words_of(text: str) -> list[tuple[str, int, int]]:
+    """Each token with its span of characters, for showing a match."""
+    tokeniser, data = Tokeniser(), np.frombuffer(bytearray(text.encode("utf-8", "replace")), np.uint8)
+    tokens = tokeniser(data, np.array([0]), np.array([len(data)]))
+    characters_before = np.concatenate([[0], np.cumsum(data & 0xC0 != 0x80)])
+    words = []
+    for token, origin in enumerate(tokeniser.origins(slice(len(tokens.keys))).tolist()):
+        letters = tokens.letters[tokens.starts[token] : tokens.starts[token + 1]].tobytes()
+        end = source_end(data, origin, len(data), len(letters), folding())
+        words.append((letters.decode(), int(characters_before[origin]), int(characters_before[end])))
+    return words

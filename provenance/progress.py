@@ -1,0 +1,11 @@
+"""How a run tells whoever is watching what it is doing."""
+
+
+class Progress:
+    """Shows nothing. Subclasses may be called from several threads."""
+
+    def begin(self, activity: str, total_bytes: int | None = None) -> None:
+        pass
+
+    def advance(self, done_bytes: float) -> None:
+        pass

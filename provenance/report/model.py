@@ -1,0 +1,150 @@
+"""report.json. A field that has been released keeps its name and meaning."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from provenance.checks.outcome import EXIT_STATUS, Outcome, decisive_checks
+from provenance.checks.record import Check, Record
+
+Severity = Literal["contaminated", "suspect", "allowed"]
+
+
+class Product(Record):
+    name: str
+    version: str
+
+
+class RunDetails(Record):
+    """All that differs between two runs on the same inputs."""
+
+    id: str
+    started: str
+    finished: str
+    prefect_flow_run: str | None = None
+
+
+class ScanSettings(Record):
+    rule: str
+    ngram_size: int
+    threshold: float
+    suspect_threshold: float
+    max_contaminated_rows: int
+    max_unreadable_rows: int
+    unscanned: str
+    unverified: str
+    fields: list[str] = Field(default_factory=list)
+    """The only fields that were scanned; empty for all."""
+    exclude: list[str] = Field(default_factory=list)
+
+
+class InputFile(Record):
+    path: str
+    source: str | None = None
+    """The body of data that it belongs to. Null for a manifest, a policy, evidence and weights."""
+    role: str
+    format: str | None = None
+    bytes: int | None = None
+    sha256: str | None = None
+    rows: int | None = None
+    unreadable_rows: int = 0
+    problem: str | None = None
+    """Why it was not read whole."""
+
+
+class BenchmarkUsed(Record):
+    name: str
+    split: str
+    revision: str | None = None
+    digest: str
+    gated: bool = False
+    items: int
+    uncheckable_items: list[str]
+    """The ids of items too short or generic to be found."""
+    leaked_items: int
+    leaked_share: float
+    leaked_ids: list[str]
+    """The items that a contaminated or allowed row holds."""
+    clean_ids: list[str]
+    """The items that could be checked and that no such row holds."""
+
+
+class Overlap(Record):
+    """One source against one benchmark."""
+
+    benchmark: str
+    checked: bool
+    """False if the benchmark could not be had, or the source could not be read whole."""
+    contaminated_rows: int = 0
+    suspect_rows: int = 0
+    allowed_rows: int = 0
+
+
+class SourceSeen(Record):
+    name: str
+    role: str
+    origin: str | None = None
+    declared_rows: str | None = None
+    rows: int | None = None
+    """The rows in its files, or null if they could not all be read."""
+    overlap: list[Overlap] = Field(default_factory=list)
+
+
+class ShownHit(Record):
+    """A line of hits.parquet with the texts behind it, which are null for a gated benchmark."""
+
+    source: str
+    file: str
+    row: int
+    line: int | None
+    row_id: str | None
+    field: str
+    start: int
+    end: int
+    benchmark: str
+    split: str
+    item_id: str
+    method: str
+    score: float
+    severity: Severity
+    answer_leaked: bool
+    excerpt: str | None
+    item_text: str | None
+
+
+class HitSummary(Record):
+    total: int = 0
+    contaminated: int = 0
+    suspect: int = 0
+    allowed: int = 0
+    shown: list[ShownHit] = Field(default_factory=list)
+    """A sample of each severity, source and benchmark. hits.parquet has them all."""
+
+
+class Report(Record):
+    schema_version: Literal[1] = 1
+    product: Product
+    flow: str
+    name: str
+    outcome: Outcome
+    checks: list[Check]
+    sources: list[SourceSeen]
+    inputs: list[InputFile]
+    passed_over: list[str]
+    """Files and folders that were left out: by --exclude, or as the records of a tool such as git."""
+    benchmarks: list[BenchmarkUsed]
+    hits: HitSummary
+    settings: ScanSettings
+    run: RunDetails
+
+    def as_json(self) -> str:
+        return self.model_dump_json(indent=2) + "\n"
+
+    @property
+    def exit_status(self) -> int:
+        return EXIT_STATUS[self.outcome]
+
+    @property
+    def reasons(self) -> list[Check]:
+        """The checks that made it fail or inconclusive."""
+        return decisive_checks(self.checks, accepts_unverified=self.settings.unverified == "accept")[1]

@@ -1,0 +1,140 @@
+"""The hits of one chunk, each placed by its row, its field and its characters there."""
+
+import numpy as np
+import pyarrow as pa
+
+from provenance import limits
+from provenance.compiled import Ints
+from provenance.overlap.scoring import CONTAMINATED
+from provenance.overlap.searcher import FINDING, Searcher
+from provenance.rows.chunk import Chunk, TextBatch
+from provenance.rows.row_text import RowText
+
+# The row number of text that belongs to no row, such as a CSV file's title.
+NO_ROW = -1
+EXCERPTS = 200
+HITS = pa.schema(
+    {
+        "row": pa.int64(),
+        "line": pa.int64(),
+        "row_id": pa.string(),
+        "field": pa.string(),
+        "start": pa.int64(),
+        "end": pa.int64(),
+        "item": pa.int64(),
+        "method": pa.int8(),
+        "score": pa.float64(),
+        "severity": pa.int8(),
+        "answer_leaked": pa.bool_(),
+        "excerpt": pa.string(),
+    }
+)
+
+# A long row is searched in overlapping pieces, which bounds the scratch space and keeps it in the cache.
+PIECE_BYTES = limits.MIB
+_BYTES_A_TOKEN = 16
+_EXCERPT_BEFORE, _EXCERPT_AFTER, _EXCERPT_BYTES = 80, 240, 2000
+
+
+def _search(searcher: Searcher, batch: TextBatch, begins: Ints, ends: Ints, piece_bytes: int) -> Ints:
+    """Findings whose `text` is a place in `begins`."""
+    overlap = max(piece_bytes // 16, searcher.longest_part * _BYTES_A_TOKEN)
+    step = max(piece_bytes, 4 * overlap)
+    pieces = np.maximum(-(-(ends - begins - overlap) // step), 1)
+    owner = np.repeat(np.arange(len(begins)), pieces)
+    begins = begins[owner] + step * (np.arange(len(owner)) - (np.cumsum(pieces) - pieces)[owner])
+    ends = np.minimum(ends[owner], begins + step + overlap)
+    found = [np.empty(0, FINDING)]
+    calls = (begins - begins[:1].sum()) // (3 * step)
+    for places in np.split(np.arange(len(owner)), np.flatnonzero(np.diff(calls)) + 1):
+        if len(places):
+            # The tokeniser keeps positions in 31 bits, so it is given a view that starts at its first piece.
+            base = begins[places[0]]
+            findings = searcher.search(batch.data[base:], begins[places] - base, ends[places] - base)
+            findings["text"] = owner[places[findings["text"]]]
+            findings["start"] += base
+            findings["end"] += base
+            found.append(findings)
+    return np.concatenate(found)
+
+
+def _across_lines(searcher: Searcher, batch: TextBatch, in_lines: Ints, repeated: int, piece_bytes: int) -> Ints:
+    """Findings for each line of an item that is wrapped over several."""
+    offsets, found = batch.offsets, []
+    settled = {(row, item) for row, item in in_lines[in_lines["severity"] == CONTAMINATED][["text", "item"]].tolist()}
+    for finding in _search(searcher, batch, offsets[:1], offsets[-1:], piece_bytes):
+        first, last = np.searchsorted(offsets, [finding["start"], finding["end"] - 1], "right") - 1
+        rows = range(first, last + 1)
+        if len(rows) > 1 and last >= repeated and not any((row, finding["item"]) in settled for row in rows):
+            for row in rows:
+                part = finding.copy()
+                part["text"] = row
+                part["start"], part["end"] = max(part["start"], offsets[row]), min(part["end"], offsets[row + 1] - 1)
+                found.append(part)
+    return np.array(found, FINDING)
+
+
+def best_of_each(row: Ints, item: Ints, severity: Ints, score: Ints) -> Ints:
+    """The place of the strongest match for each row and item, in the order of rows and items."""
+    order = np.lexsort((-score, -severity, item, row))
+    is_first = np.ones(len(order), bool)
+    is_first[1:] = (np.diff(row[order]) != 0) | (np.diff(item[order]) != 0)
+    return order[is_first]
+
+
+def findings_in(searcher: Searcher, chunk: Chunk, batch: TextBatch, piece_bytes: int = PIECE_BYTES) -> Ints:
+    """Every match, with `text` as the row's index in the chunk and the span as bytes of `batch.data`."""
+    findings = _search(searcher, batch, batch.offsets[:-1], batch.offsets[1:], piece_bytes)
+    wrapped = _across_lines(searcher, batch, findings, chunk.repeated, piece_bytes) if chunk.running else findings[:0]
+    return np.concatenate([findings[findings["text"] >= chunk.repeated], wrapped])
+
+
+def spans_by_field(row: RowText, start: int, end: int) -> list[tuple[int, int, int]]:
+    """A span of the row's encoded text as spans of characters: the field's place, the start and the end."""
+    spans, offset = [], 0
+    for place, (_, text) in enumerate(row.fields):
+        encoded = text if text.isascii() else text.encode()
+        low, high = max(start - offset, 0), min(end - offset, len(encoded))
+        if low < high:
+            if isinstance(encoded, bytes):
+                low, high = (len(encoded[:edge].decode("utf-8", "ignore")) for edge in (low, high))
+            spans.append((place, low, high))
+        offset += len(encoded) + 1
+        if offset > end:
+            break
+    return spans
+
+
+def _excerpt(batch: TextBatch, index: int, start: int, end: int) -> str:
+    low = max(start - _EXCERPT_BEFORE, batch.offsets[index])
+    high = min(end + _EXCERPT_AFTER, low + _EXCERPT_BYTES, batch.offsets[index + 1] - 1)
+    text = batch.data[low:high].tobytes().replace(b"\xff", b"\n").decode("utf-8", "ignore").strip()
+    return "…" * bool(low > batch.offsets[index]) + text + "…" * bool(high < batch.offsets[index + 1] - 1)
+
+
+def first_of_each_severity(severity: Ints) -> Ints:
+    """Which hits keep their excerpt. Reports show only so many, and a million would fill the memory."""
+    is_contaminated = severity == CONTAMINATED
+    return np.where(is_contaminated, np.cumsum(is_contaminated), np.cumsum(~is_contaminated)) <= EXCERPTS
+
+
+def hits_of(findings: Ints, chunk: Chunk, batch: TextBatch, selection: tuple[str, ...]) -> pa.Table:
+    pair = findings["text"] << 32 | findings["item"]
+    leaked = pair[findings["answer_leaked"]]
+    findings = findings[best_of_each(findings["text"], findings["item"], findings["severity"], findings["score"])]
+    places, held, row = [], -1, RowText()
+    spans = findings[["text", "start", "end"]].tolist()
+    for (index, start, end), is_shown in zip(spans, first_of_each_severity(findings["severity"]).tolist(), strict=True):
+        if index != held:
+            held, row = index, chunk.row_text(index, selection)
+        base = int(batch.offsets[index])
+        # A match that runs over several fields is reported in the one that holds most of it.
+        field, low, high = max(spans_by_field(row, start - base, end - base), key=lambda span: span[2] - span[1])
+        excerpt = _excerpt(batch, index, start, end) if is_shown else None
+        places.append((chunk.line(index), row.id, row.fields[field].path, low, high, excerpt))
+    names = ("line", "row_id", "field", "start", "end", "excerpt")
+    columns = {name: [place[column] for place in places] for column, name in enumerate(names)}
+    rows = findings["text"] + chunk.first_row if chunk.counted else np.full(len(findings), NO_ROW)
+    numbers = {name: findings[name] for name in ("item", "method", "score", "severity")}
+    is_leaked = np.isin(findings["text"] << 32 | findings["item"], leaked)
+    return pa.table({**columns, **numbers, "row": rows, "answer_leaked": is_leaked}, HITS)

@@ -1,0 +1,150 @@
+"""Scanning one shard: the unit of work for every executor, and of the result cache."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from provenance.errors import UnavailableError
+from provenance.overlap.index import Index
+from provenance.overlap.searcher import Searcher
+from provenance.overlap.settings import Settings
+from provenance.rows.chunk import Chunk
+from provenance.rows.cursor import CHUNK_BYTES
+from provenance.rows.layout import Layout
+from provenance.rows.locate import DataFile
+from provenance.rows.reader import ChunkReader, Shard
+from provenance.scanning.hits import HITS, NO_ROW, best_of_each, findings_in, first_of_each_severity, hits_of
+
+LISTED_BAD_ROWS = 1000
+_NO_HITS = HITS.empty_table()
+
+
+class BadRow(NamedTuple):
+    row: int
+    line: int | None
+    reason: str
+
+
+@dataclass(frozen=True)
+class ShardTask:
+    file: DataFile
+    layout: Layout
+    shard: Shard | None = None
+    selection: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Scanned:
+    """What a chunk, a shard or a whole file holds. `problem` says why reading stopped early."""
+
+    rows: int = 0
+    lines: int = 0
+    text_bytes: int = 0
+    unreadable_rows: int = 0
+    bad_rows: tuple[BadRow, ...] = ()
+    selected: frozenset[str] = frozenset()
+    problem: str | None = None
+    hits: pa.Table = field(default_factory=lambda: _NO_HITS)
+
+
+def _tidied(hits: pa.Table) -> pa.Table:
+    """One hit for each row and item, though two chunks may have shared a row, and excerpts for the first alone."""
+    if not hits.num_rows:
+        return hits
+    hits = hits.take(best_of_each(*(hits[name].to_numpy() for name in ("row", "item", "severity", "score"))))
+    places = pa.array(np.arange(hits.num_rows), mask=~first_of_each_severity(hits["severity"].to_numpy()))
+    return hits.set_column(HITS.get_field_index("excerpt"), "excerpt", hits["excerpt"].take(places))
+
+
+def combined(parts: Iterable[Scanned]) -> Scanned:
+    total, tables = Scanned(), []
+    for part in parts:
+        total = replace(
+            total,
+            rows=total.rows + part.rows,
+            lines=total.lines + part.lines,
+            text_bytes=total.text_bytes + part.text_bytes,
+            unreadable_rows=total.unreadable_rows + part.unreadable_rows,
+            bad_rows=(total.bad_rows + part.bad_rows)[:LISTED_BAD_ROWS],
+            selected=total.selected | part.selected,
+            problem=total.problem or part.problem,
+        )
+        if part.hits.num_rows:
+            tables.append(part.hits)
+    return replace(total, hits=_tidied(pa.concat_tables(tables))) if tables else total
+
+
+def renumbered(part: Scanned, rows: int, lines: int) -> Scanned:
+    """A shard's result, given how many rows and lines come before it in its file."""
+    hits = part.hits
+    if hits.num_rows and rows:
+        import pyarrow.compute as pc
+
+        hits = hits.set_column(0, "row", pc.add(hits["row"], rows)).set_column(1, "line", pc.add(hits["line"], lines))
+    bad_rows = tuple(BadRow(row + rows, line and line + lines, reason) for row, line, reason in part.bad_rows)
+    return replace(part, hits=hits, bad_rows=bad_rows)
+
+
+class ShardScanner:
+    """Scans the chunks of any number of shards on one pool of threads. With no index, it only reads and counts."""
+
+    def __init__(self, index: Index | None, settings: Settings, workers: int, chunk_bytes: int = CHUNK_BYTES) -> None:
+        self.index, self.settings, self.workers, self._chunk_bytes = index, settings, workers, chunk_bytes
+        self._pool = ThreadPoolExecutor(workers, "scan")
+        self._local = threading.local()
+        # Chunks that have been read and not yet scanned, over all shards. This is what bounds the memory.
+        self._room = threading.Semaphore(2 * workers + 1)
+
+    def close(self) -> None:
+        """Shards under way stop at their next chunk."""
+        self._pool.shutdown(cancel_futures=True)
+
+    def searcher(self) -> Searcher:
+        assert self.index is not None
+        if not hasattr(self._local, "searcher"):
+            self._local.searcher = Searcher(self.index, self.settings)
+        searcher: Searcher = self._local.searcher
+        return searcher
+
+    def _scan_chunk(self, chunk: Chunk, selection: tuple[str, ...]) -> Scanned:
+        batch = chunk.text(selection)
+        problems = [(index, reason) for index, reason in sorted(batch.problems.items()) if index >= chunk.repeated]
+        bad_rows = tuple(
+            BadRow(chunk.first_row + index if chunk.counted else NO_ROW, chunk.line(index), reason)
+            for index, reason in problems[:LISTED_BAD_ROWS]
+        )
+        findings = findings_in(self.searcher(), chunk, batch) if self.index else None
+        return Scanned(
+            rows=(len(chunk) - chunk.repeated) * chunk.counted,
+            text_bytes=int(batch.offsets[-1] - batch.offsets[chunk.repeated]) * chunk.counted,
+            unreadable_rows=len(problems),
+            bad_rows=bad_rows,
+            selected=frozenset(batch.selected),
+            hits=hits_of(findings, chunk, batch, selection) if findings is not None and len(findings) else _NO_HITS,
+        )
+
+    def _chunk_results(self, task: ShardTask, advance: Callable[[float], None]) -> Iterable[Scanned]:
+        reader, problem = ChunkReader(task.file, task.layout, task.shard, self._chunk_bytes), None
+        pending: deque[Future[Scanned]] = deque()
+        try:
+            for chunk in reader:
+                self._room.acquire()
+                pending.append(self._pool.submit(self._scan_chunk, chunk, task.selection))
+                pending[-1].add_done_callback(lambda _: self._room.release())
+                advance(reader.share_read())
+                while pending and pending[0].done():
+                    yield pending.popleft().result()
+        except UnavailableError as error:
+            problem = str(error)
+        yield from (future.result() for future in pending)
+        yield Scanned(lines=reader.lines, problem=problem)
+
+    def scan(self, task: ShardTask, advance: Callable[[float], None] = lambda share: None) -> Scanned:
+        """`advance` is told what share of the shard has been read."""
+        return combined(self._chunk_results(task, advance))
