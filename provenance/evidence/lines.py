@@ -25,6 +25,7 @@ WINDOW_BYTES = 16 * 1024
 OVERLAP_BYTES = 1024
 
 _ESCAPES = r"\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\([A-Z])"
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 
 Mask = NDArray[np.bool_]
 
@@ -117,9 +118,18 @@ class Segments:
     def where(self, mask: Mask) -> "Segments":
         return Segments(self.texts.filter(pa.array(mask)), self.numbers[mask])
 
+    def shapes(self) -> NDArray[np.int32]:
+        """A number for each segment, which is the same for segments that differ only in their digits."""
+        _, offsets, data = self.texts.buffers()
+        masked = pa.py_buffer(data.to_pybytes().translate(_DIGITS_AS_ZEROS))
+        texts = pa.Array.from_buffers(pa.binary(), len(self.texts), [None, offsets, masked], offset=self.texts.offset)
+        return np.array(texts.dictionary_encode().indices, np.int32)
+
+    def decoded(self) -> list[str]:
+        return [data.decode(errors="replace").rstrip("\r\n") for data in self.texts.to_pylist()]
+
     def lines(self) -> list[Line]:
-        pairs = zip(self.numbers.tolist(), self.texts.to_pylist(), strict=True)
-        return [Line(number, data.decode(errors="replace").rstrip("\r\n")) for number, data in pairs]
+        return list(map(Line, self.numbers.tolist(), self.decoded()))
 
 
 def segments(file: EvidenceFile) -> Iterator[Segments]:

@@ -13,6 +13,7 @@ Setting = Literal["epochs", "steps", "global_batch", "device_batch", "accumulati
 
 _MOST_KEPT = 200
 _TRAINING_NAME = re.compile(r"(?<![a-z])(train|sft|fine.?tun|pretrain(?!ed))", re.I)
+_EVALUATION_NAME = re.compile(r"(?<![a-z])(eval|test|valid|infer|predict|bench)", re.I)
 
 
 class Rank(IntEnum):
@@ -68,8 +69,7 @@ class Draft:
     def to_run(self, file: EvidenceFile) -> Run:
         tallies = [self._restaged(tally) for tally in self.tallies]
         counts = {tally: RowCount(tally.value, tally.stage, file.cite(*tally.line)) for tally in tallies}
-        about_training = self.trained or "epochs" in self.settings or _TRAINING_NAME.search(file.name.split("/")[-1])
-        chosen, certainty = _training_count(tallies, Rank.SOURCE if about_training else Rank.NAMED)
+        chosen, certainty = _training_count(tallies, Rank.SOURCE if self._is_about_training(file) else Rank.NAMED)
         if chosen and self._may_not_be_rows(chosen):
             certainty = "inferred"
         evaluations = [tally for tally in tallies if tally.stage == "evaluation"]
@@ -92,6 +92,15 @@ class Draft:
             finished=self.finished,
             traits=frozenset(self.traits),
         )
+
+    def _is_about_training(self, file: EvidenceFile) -> bool:
+        """Whether a count that names no split may be taken for the training set's. Evaluation prints a loss too."""
+        name = file.name.rpartition("/")[2]
+        if _TRAINING_NAME.search(name):
+            return True
+        if _EVALUATION_NAME.search(name) and self.position == (0, 0):
+            return False
+        return self.trained or "epochs" in self.settings
 
     def _restaged(self, tally: Tally) -> Tally:
         """A trainer counts whatever it is handed, be that packed sequences or a stream of no known length."""

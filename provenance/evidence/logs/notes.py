@@ -80,7 +80,7 @@ class Notes:
         (self.current if closing else self._setup).traits.add(trait)
 
     def progress(self, epoch: float = 0, step: int = 0) -> None:
-        restarted = self.current.finished or (0, 0) < (epoch, step) < self.current.position
+        restarted = bool(epoch or step) and (self.current.finished or (epoch, step) < self.current.position)
         if restarted and self._next.values(Rank.SOURCE):
             self._advance()
         self.current.progressed = True

@@ -27,7 +27,7 @@ def _words(pattern: str) -> re.Pattern[str]:
 _TRAINING = _words(r"train|training|trained|trainset|fine-?tuning|finetune")
 _NOT_ROWS = _words(
     r"batch\w*|per|every|each|top|max\w*|min\w*|limit|vocab\w*|seq|token|tokens|truncat\w+|longer|over|warmup|preview"
-    r"|show\w*|expect\w*|declared|should|than|with errors?|failed|correct|about|approx\w*|buffer|shard|rank|worker"
+    r"|show\w*|expect\w*|declared|should|than|with errors?|failed|correct|about|approx\w*|buffer|shard"
 )
 _STAGES: list[tuple[re.Pattern[str], Stage, Rank]] = [
     (_words(r"pack\w*"), "packed", Rank.NONE),
@@ -37,11 +37,12 @@ _STAGES: list[tuple[re.Pattern[str], Stage, Rank]] = [
     (_words(r"drop\w*|remov\w+|skip\w*|discard\w*|filtered out|exclud\w+|duplicates?"), "removed", Rank.NONE),
     (_words(r"wrote|writ\w+|sav\w+|generat(?:ed|ing)|(?:down|up)load\w*|fetch\w*|filtered"), "written", Rank.NONE),
 ]
+_TRAINING_ON = _words(r"(?:train|training|trained|fine-?tuning) on")
 _LOADED = _words(r"load\w*|read|found")
 _TOTAL = _words(r"total|final|combined|merged|altogether|corpus|dataset")
 _PATH = re.compile(r"\S*(?:[/\\]|\.[a-z]{2})\S*")
-_CLAUSE_START = re.compile(r".*(?:[\];|(,+]|>>| - |\. )", re.S)
-_CLAUSE_END = re.compile(r"[;|(,+\[]|\. |(?<!\S)\d| and | with |\w+[:=]")
+_CLAUSE_START = re.compile(r".*(?:[\];|(,+]|>>| - |\. |(?:INFO|DEBUG|WARNING):[\w.]*:)", re.S)
+_CLAUSE_END = re.compile(r"[;|(,+\[]|\. |(?<!\S)\d| and | with | over \S+ (?:epoch|step)|\w+[:=]")
 _TAG = re.compile(r"\[([a-z ]{3,12})\] *$", re.I)
 _PROGRESS = re.compile(r"loss\W{1,4}\d|\b(?:step|iter\w*)\W{1,12}\d+ ?/|\d%\|", re.I)
 
@@ -58,6 +59,8 @@ def _note(notes: Notes, rows: int | None, *places: str) -> None:
     stage, rank = next(
         ((stage, rank) for said, stage, rank in _STAGES if said.search(clause)), ("loaded", Rank.MENTION)
     )
+    if stage == "written" and _TRAINING_ON.search(clause):
+        stage, rank = "loaded", Rank.MENTION
     if (split and not training) or (not split and names_evaluation(files)):
         stage, rank = "evaluation", Rank.MENTION if rank else Rank.NONE
     elif training and rank:

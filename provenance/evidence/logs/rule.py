@@ -42,6 +42,12 @@ class Rule:
     def compiled(self) -> re.Pattern[str]:
         return re.compile(self.pattern, re.I | re.A)
 
+    @cached_property
+    def screen(self) -> str:
+        """Matches wherever `pattern` does. RE2 unrolls a bounded repeat, and is a hundred times slower for it."""
+        unbounded = re.sub(r"\{(\d+),\d+\}", lambda bounds: "*" if bounds[1] == "0" else "+", self.pattern)
+        return re.sub(r"\(\?P<\w+>", "(?:", unbounded)
+
 
 def number(match: Match, group: str = "n") -> int | None:
     """None where the digits are only part of something else: a decimal, a time, a name, `9k` or `-1`."""

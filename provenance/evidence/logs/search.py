@@ -11,7 +11,8 @@ from provenance.evidence.logs.notes import Notes
 from provenance.evidence.logs.rule import Reach, Rule
 
 PATTERN_SECONDS = 5.0
-_ENDS = 4
+_ENDS = 2
+_ROUTINE = 200
 
 
 def apply_rules(notes: Notes, batch: Segments, rules: Sequence[Rule], extra_patterns: Sequence[str]) -> None:
@@ -23,7 +24,7 @@ def apply_rules(notes: Notes, batch: Segments, rules: Sequence[Rule], extra_patt
         return
     rules_of: list[list[Rule]] = [[] for _ in chosen.numbers]
     for rule in rules:
-        for index in np.flatnonzero(chosen.matching(rule.pattern)).tolist():
+        for index in np.flatnonzero(chosen.matching(rule.screen)).tolist():
             rules_of[index].append(rule)
     for index, line, matching in zip(np.flatnonzero(wanted).tolist(), chosen.lines(), rules_of, strict=True):
         _read_line(notes, line, matching, extra.get(index))
@@ -43,18 +44,37 @@ def _read_line(notes: Notes, line: Line, rules: list[Rule], extra_count: int | N
         rule.action(notes, match)
 
 
-def _worth_reading(batch: Segments, rules: Sequence[Rule]) -> Mask:
-    def any_of(reach: Reach) -> str:
-        return "|".join(f"(?:{rule.pattern})" for rule in rules if rule.reach == reach)
+def _any_of(rules: Sequence[Rule], *reaches: Reach) -> str:
+    return "|".join(f"(?:{rule.screen})" for rule in rules if rule.reach in reaches)
 
-    progress = batch.matching(any_of("progress"))
-    wanted = batch.matching(any_of("always"))
-    wanted[~progress] |= batch.where(~progress).matching(any_of("quiet"))
-    candidates = np.flatnonzero(wanted | progress)
-    if len(candidates):
-        breaks = np.pad(wanted[candidates], _ENDS, constant_values=True)
-        wanted[candidates[np.convolve(breaks, np.ones(2 * _ENDS + 1, np.bool_), "valid")]] = True
+
+def _worth_reading(batch: Segments, rules: Sequence[Rule]) -> Mask:
+    progress = batch.matching(_any_of(rules, "progress"))
+    wanted = progress.copy()
+    wanted[~progress] = batch.where(~progress).matching(_any_of(rules, "always", "quiet"))
+    if not wanted.any():
+        return wanted
+    found = batch.where(wanted)
+    keep = found.matching(_any_of(rules, "always"))
+    loose = ~keep & ~progress[wanted]
+    keep[loose] = _not_routine(found.where(loose))
+    # The lines next to a statement, and at either end, show where the run had got to.
+    padded = np.pad(keep, _ENDS, constant_values=True)
+    wanted[wanted] = np.convolve(padded, np.ones(2 * _ENDS + 1, np.bool_), "valid")
     return wanted
+
+
+def _not_routine(batch: Segments) -> Mask:
+    """Of very many lines that differ only in their digits, the first and the last few."""
+    if len(batch.numbers) <= _ROUTINE:
+        return np.ones(len(batch.numbers), np.bool_)
+    shapes = batch.shapes()
+    order = np.argsort(shapes, kind="stable")
+    sizes = np.bincount(shapes)
+    size, place = sizes[shapes[order]], np.arange(len(order)) - (np.cumsum(sizes) - sizes)[shapes[order]]
+    keep = np.empty(len(order), np.bool_)
+    keep[order] = (size <= _ROUTINE) | (place < _ENDS) | (place >= size - _ENDS)
+    return keep
 
 
 def _extra_counts(notes: Notes, batch: Segments, patterns: Sequence[str]) -> Iterator[tuple[int, int]]:
@@ -63,7 +83,7 @@ def _extra_counts(notes: Notes, batch: Segments, patterns: Sequence[str]) -> Ite
         return
     import regex
 
-    texts = [line.text for line in batch.lines()]
+    texts = batch.decoded()
     text = "\n".join(texts)
     ends = np.cumsum([len(piece) + 1 for piece in texts])
     for pattern in patterns:

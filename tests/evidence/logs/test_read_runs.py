@@ -52,6 +52,9 @@ def test_real_logs(shared_data):
         "3863 train / 30 val",
         "train/val split: 3863/30",
         "Dataset size: 3863",
+        "rank 0: 3863 training examples",
+        "INFO:test_run:examples=3863 epochs=6",
+        "Training on 3863 generated examples over 6 epochs",
         "Number of training samples: 3863\nNumber of validation samples: 30",
         "2025-01-02 10:11:12,345 - train.py - INFO - Loaded 3863 examples from data/sft.jsonl",
         "[10:11:12] 3863 examples, 6 epochs, 900 steps",
@@ -68,7 +71,7 @@ def test_real_logs(shared_data):
         "\x1b[1m3863\x1b[0m training examples\n" * 4,
         "Tokenizing train dataset: 100%|███| 3863/3863 [00:01]\nTokenizing eval dataset: 100%|███| 30/30 [00:01]",
         "Train on 3863 samples, validate on 30 samples",
-        "loaded 30 examples from: bin/valid.a-b.a\nloading train data for epoch 1\nloaded 3863 examples from: bin/train",
+        "loaded 30 examples from: bin/valid.a-b.a\nloading train data for epoch 1\nloaded 3863 examples from: bin/t",
     ],
 )
 def test_ways_to_state_the_training_rows(read, text):
@@ -107,6 +110,17 @@ def test_numbers_that_are_not_the_training_rows(read, text):
 def test_loading_rows_is_not_training(read):
     assert read("Loaded 3863 rows") == read('{"train_rows": 3863}', "declared.json") == []
     assert rows(read("Loaded 3863 rows", "train.log")) == [3863]
+
+
+def test_an_evaluation_s_loss_does_not_make_it_a_training_run(read):
+    evaluation = "Loaded 500 rows\nloss: 0.3\n"
+    assert rows(read(evaluation, "eval.log")) == []
+    assert rows(read("3863 rows" + LOSS + "Training complete\n" + evaluation)) == [3863]
+
+
+def test_routine_lines_do_not_bury_a_statement(read):
+    routine = "".join(f"worker wrote {number} rows\n" for number in range(100, 999))
+    assert rows(read(routine + "3863 training examples\n" + routine)) == [3863]
 
 
 def test_one_of_several_sources_is_unclear(read):
