@@ -168,6 +168,9 @@ def _loss(run: Run, before: int, left: Count, after: RowCount | None = None) -> 
         if dropped and left.contains(before - dropped):
             return _Finding("verified", f"{dropped:,} that were dropped", cited)
         splits = [(count.value, count.evidence) for count in counts if count.stage == "evaluation"]
+        if len(splits) > 1:
+            # A validation and a test split may both have come out of the same rows.
+            splits.append((splits[0][0] + splits[1][0], splits[0][1]))
         if run.eval_fraction:
             share = round((before - dropped) * run.eval_fraction.value, 6)
             splits += [(rounded(share), run.eval_fraction.evidence) for rounded in (math.ceil, math.floor)]

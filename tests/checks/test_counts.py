@@ -118,6 +118,7 @@ def test_the_sum_takes_training_roles_and_allows_for_steps(check, corpus, replay
         (SVG, "Loaded 3863 rows\n" + banner(3800) + evaluation(63), "verified"),
         (SVG, "Loaded 3863 rows\ndropped 63 long rows\n" + banner(3800), "verified"),
         (SVG, "Loaded 3863 rows\ndropped 60 long rows\n" + banner(3800), "contradicted"),
+        (SVG, "Loaded 3863 rows\ntrain=3800 val=40 test=23\nloss 0.1", "verified"),
         (SVG, "val_size: 0.1\nLoaded 3863 rows\n" + banner(3476), "verified"),
         (SVG, "Filter: 100%|█| 3863/3863 [\n" + banner(3800), "verified"),
         (SVG, "Loaded 4000 rows\ndropped 137 rows\nloss 0.1", "verified"),
