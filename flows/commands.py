@@ -170,3 +170,13 @@ def registry(
     from flows import registry_view
 
     registry_view.show_statuses(statuses([name] if name else []), as_json=json)
+
+
+@app.command()
+def draft(folder: Annotated[str, typer.Argument(metavar="FOLDER", help="The submission's folder.")]) -> None:
+    """Print a manifest drafted from a submission's own declarations."""
+    from pathlib import Path
+
+    from provenance.manifest.drafting import draft_manifest
+
+    print(draft_manifest(Path(folder)), end="")

@@ -1,0 +1,34 @@
+"""Drafting a manifest from the declarations that a submission already holds."""
+
+from pathlib import Path
+
+from provenance.errors import InputError, UnavailableError
+from provenance.manifest.drafting.claims import Declared, Text
+from provenance.manifest.drafting.folder import Folder, read_declaration
+from provenance.manifest.drafting.markdown import read_markdown
+from provenance.manifest.drafting.merging import settled_sources
+from provenance.manifest.drafting.rendering import render
+from provenance.manifest.drafting.structured import read_tree
+from provenance.manifest.syntax import LineError, parse_json, parse_toml, parse_yaml
+
+_PARSERS = {".json": parse_json, ".yaml": parse_yaml, ".yml": parse_yaml, ".toml": parse_toml}
+
+
+def draft_manifest(folder: Path) -> str:
+    """A valid manifest in YAML. Comments give each value's file and line, and to-dos for what is not known."""
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder; give the submission's folder")
+    declared = Declared(Folder(folder))
+    declared.todos += declared.folder.problems
+    for file in declared.folder.declarations:
+        try:
+            text = read_declaration(file)
+            if parse := _PARSERS.get(Path(file.name).suffix.lower()):
+                read_tree(parse(text), Text("", file.name, 1), declared)
+            else:
+                read_markdown(Text(text, file.name, 1), declared)
+        except LineError as error:
+            declared.todos.append(f"{file.name}:{error.line} could not be read: {error}")
+        except UnavailableError as error:
+            declared.todos.append(f"{file.name} could not be read: {error}")
+    return render(declared, settled_sources(declared))
