@@ -1,5 +1,6 @@
 """The entry point of the `flow` command. It owns the exit status."""
 
+import gc
 import os
 import sys
 import traceback
@@ -30,6 +31,8 @@ def _run() -> int:
 
 def main() -> None:
     """Python and the command-line library both exit with 1 on a crash or a closed pipe. Here 1 means a finding."""
+    # Importing the libraries makes a million lasting objects, which the default setting would walk again and again.
+    gc.set_threshold(100_000)
     try:
         status = _run()
         sys.stdout.flush()

@@ -2,13 +2,17 @@
 
 import os
 import threading
+import time
 from contextlib import ExitStack, closing, suppress
 from importlib import import_module
 from itertools import takewhile
+from uuid import UUID
 
 from flows import server
 from provenance.errors import UnavailableError
 from provenance.jobs.staged import Staged
+
+_RECORDING_SECONDS = 5
 
 
 def _head_start(job: Staged) -> None:
@@ -26,6 +30,25 @@ def check_reachable() -> None:
             raise UnavailableError(f"the Prefect server at {client.api_url} does not answer; start it, or use --direct")
 
 
+def _wait_until_recorded(job: Staged) -> None:
+    """Task runs and logs reach the database in the background. The server must not be stopped before they have."""
+    from prefect.client.orchestration import get_client
+    from prefect.client.schemas.filters import FlowRunFilter, FlowRunFilterId
+    from prefect.events.worker import EventsWorker
+    from prefect.logging.handlers import APILogWorker
+
+    APILogWorker.drain_all(timeout=_RECORDING_SECONDS)
+    EventsWorker.drain_all(timeout=_RECORDING_SECONDS)
+    deadline = time.monotonic() + _RECORDING_SECONDS
+    with get_client(sync_client=True) as client:
+        while job.prefect_flow_run and time.monotonic() < deadline:
+            runs = client.read_task_runs(flow_run_filter=FlowRunFilter(id=FlowRunFilterId(any_=[UUID(job.prefect_flow_run)])))
+            states = [run.state for run in runs if run.state and run.state.is_final()]
+            if len(states) >= len(job.STAGES) or any(not state.is_completed() for state in states):
+                return
+            time.sleep(0.05)
+
+
 def run_as_flow(job: Staged) -> None:
     server.turn_telemetry_off()
     os.environ.setdefault("PREFECT_LOGGING_LEVEL", "CRITICAL")
@@ -37,5 +60,7 @@ def run_as_flow(job: Staged) -> None:
         if local:
             local.wait()
         check_reachable()
+        if local:
+            stack.callback(_wait_until_recorded, job)
         with import_module("flows.stages").handing_over(job):
             flow(**job.parameters())

@@ -8,6 +8,7 @@ import time
 import tomllib
 import urllib.request
 from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
 
 from filelock import FileLock
@@ -22,9 +23,11 @@ _NO_TELEMETRY = {
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
     "PREFECT_TELEMETRY_ENABLE_RESOURCE_METRICS": "false",
 }
-# The server stops when its input closes, so it cannot outlive a command that is killed.
+# The server stops when its input closes, so it cannot outlive a command that is killed. Collecting garbage
+# less often, registering no blocks and migrating only once all shorten its start.
 _SERVE = """
-import os, sys, threading
+import gc, os, sys, threading
+gc.set_threshold(200_000)
 threading.Thread(target=lambda: (sys.stdin.read(), os._exit(0)), daemon=True).start()
 import uvicorn
 uvicorn.run("prefect.server.api.server:create_app", factory=True, host="127.0.0.1", port=int(sys.argv[1]), log_level="error")
@@ -65,6 +68,9 @@ class LocalServer:
         settings = {"PREFECT__SERVER_FINAL": "1", "PREFECT_API_BLOCKS_REGISTER_ON_START": "false"}
         if temporary:
             settings |= {"PREFECT__SERVER_EPHEMERAL": "1", "PREFECT_UI_ENABLED": "0"}
+        self._migrated = home / f"migrated-{version('prefect')}"
+        if self._migrated.exists() and (home / "prefect.db").exists():
+            settings["PREFECT_API_DATABASE_MIGRATE_ON_START"] = "false"
         # Two servers that create one database at the same time can leave it half migrated.
         self._starting = FileLock(home / "starting.lock")
         self._starting.acquire()
@@ -86,6 +92,7 @@ class LocalServer:
         )
         while self._process.poll() is None and time.monotonic() < deadline:
             with suppress(OSError), opener.open(f"{self.address}/api/health", timeout=2):
+                self._migrated.touch()
                 self._starting.release()
                 return
             time.sleep(0.05)

@@ -10,11 +10,13 @@ from provenance.overlap.information import UNIT
 from provenance.overlap.screen import END, PART, START, WINDOW_COLUMNS
 from provenance.overlap.tokens import CHARACTER, MIX, NUMBER, Tokens, masked, same_letters
 
-# The share of the part that was found, with shared phrases weighted down; the same outside its quoted passage; the
+# The share of the part that was found, with shared phrases weighted down; the share of the information
+# outside its quoted passage; the
 # information in what was found, and in what was not; the information in the best exact n-gram, or -1 if there is none;
-# and how many numbers differ.
-SHARE, ASK_SHARE, FOUND, MISSING, NGRAM, CHANGED_NUMBERS = range(6)
-MEASURES = 6
+# edits for each word, apart from numbers; changed numbers for each word; how many places have an edit; and the most
+# words lost in one place.
+SHARE, ASK_SHARE, FOUND, MISSING, NGRAM, EDITS, CHANGED_NUMBERS, GAPS, WIDEST_GAP = range(9)
+MEASURES = 9
 
 _TRIED = 24
 # A run this long counts wherever it stands; a shorter one only among others.
@@ -106,7 +108,7 @@ def _drop_strays(length: int, start: int, end: int, work: Workspace) -> None:
             most, left, right = held, since, token + 1
     for place in range(length):
         token = at(work.partner, place)
-        if token >= 0 and not left <= token < right and at(work.strength, place) < _STRONG_RUN:
+        if token >= 0 and not left <= token < right and at(work.strength, place) < min(max(length // 4, 4), _STRONG_RUN):
             put(work.partner, place, -1)
             put(work.taken, token, 0)
 
@@ -184,6 +186,22 @@ def _best_ngram(items: Tokens, catalogue: Catalogue, first: int, length: int, si
     return best
 
 
+@subroutine
+def _count_edits(catalogue: Catalogue, first: int, length: int, work: Workspace) -> tuple[int, int, int, int]:
+    """Words edited, places with an edit, the widest of them, and all words. A move or a long insertion counts as two words at most."""
+    edits, gaps, widest, words, lost, before = 0, 0, 0, 0, 0, -1
+    for place in range(length):
+        token, starts_word = at(work.partner, place), at(catalogue.starts_word, first + place)
+        words += starts_word
+        if token < 0:
+            lost += starts_word or lost == 0
+            widest = max(widest, lost)
+            continue
+        added = 0 if before < 0 else 1 if token <= before else min(token - before - 1, 2)
+        edits, gaps, lost, before = edits + max(lost, added), gaps + (lost + added > 0), 0, token
+    return edits + lost, gaps + (lost > 0), widest, words
+
+
 @kernel
 def measure(
     windows: Ints, text: Tokens, items: Tokens, catalogue: Catalogue, size: int, work: Workspace, measures: Floats
@@ -200,13 +218,14 @@ def measure(
         for place in range(length):
             weight, token = at(catalogue.weight, first + place), at(work.partner, place)
             is_ask = not at(catalogue.context_start, part) <= place < at(catalogue.context_end, part)
-            total, ask_total = total + weight, ask_total + weight * is_ask
+            asked = weight * at(catalogue.information, first + place) * is_ask
+            total, ask_total = total + weight, ask_total + asked
             if token < 0:
                 missing += _information(catalogue, first + place)
                 continue
             # A jump costs its token, or text that merely uses the same short phrases would add up to a match.
             if before < 0 or 0 < token - before <= 2 * _REACH:
-                shared, ask_shared = shared + weight, ask_shared + weight * is_ask
+                shared, ask_shared = shared + weight, ask_shared + asked
             found += _information(catalogue, first + place) * at(work.strength, place)
             changed += 1 - at(work.strength, place)
             left, right, before = min(left, token), max(right, token + 1), token
@@ -217,4 +236,9 @@ def measure(
         measures[index, FOUND] = found
         measures[index, MISSING] = missing
         measures[index, NGRAM] = _best_ngram(items, catalogue, first, length, size, work)
-        measures[index, CHANGED_NUMBERS] = changed
+        edits, gaps, widest, words = _count_edits(catalogue, first, length, work)
+        words = max(words, at(catalogue.words, part), 1)
+        measures[index, EDITS] = edits / words
+        measures[index, CHANGED_NUMBERS] = changed / words
+        measures[index, GAPS] = gaps
+        measures[index, WIDEST_GAP] = widest

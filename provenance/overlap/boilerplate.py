@@ -12,6 +12,7 @@ from provenance.overlap.tokens import MIX, NUMBER, Tokens, masked
 # A shingle in more items than this points at none of them, and is kept only for a part that has nothing rarer.
 _COMMON = 8
 _COVER_NEEDED = 0.2
+_RARE_OPENING = 64
 _MOST_COUNTED = 10_000
 
 
@@ -86,6 +87,8 @@ def _place_anchors(tokens: Tokens, parts: Ints, information: Bytes, weight: Byte
     for index in range(len(parts)):
         first, end = at(tokens.first, at(parts, index)), at(tokens.first, at(parts, index) + 1)
         best_early, best_late = -1, -1
+        if at(weight, first) >= _RARE_OPENING:
+            put(offsets, 3 * index, 0)
         for token in range(first, end):
             start, value = at(tokens.starts, token), 0
             if start + ANCHOR_LETTERS > at(tokens.starts, end):
@@ -97,14 +100,14 @@ def _place_anchors(tokens: Tokens, parts: Ints, information: Bytes, weight: Byte
             if 2 * (token - first) < end - first:
                 if value > best_early:
                     best_early = value
-                    put(offsets, 2 * index, start - at(tokens.starts, first))
+                    put(offsets, 3 * index + 1, start - at(tokens.starts, first))
             elif value > best_late:
                 best_late = value
-                put(offsets, 2 * index + 1, start - at(tokens.starts, first))
+                put(offsets, 3 * index + 2, start - at(tokens.starts, first))
 
 
 def anchor_offsets(tokens: Tokens, parts: Ints, information: Bytes, weight: Bytes) -> tuple[Ints, Ints]:
-    """The most telling run of letters in each half of each part. There are two, since one may have lost its space."""
-    offsets = np.full(2 * len(parts), -1, np.int32)
+    """The opening letters of each part, and its most telling ones in each half. Any one may have lost its space."""
+    offsets = np.full(3 * len(parts), -1, np.int32)
     _place_anchors(tokens, parts, information, weight, offsets)
-    return np.repeat(parts, 2)[offsets >= 0].astype(np.int32), offsets[offsets >= 0]
+    return np.repeat(parts, 3)[offsets >= 0].astype(np.int32), offsets[offsets >= 0]

@@ -19,13 +19,17 @@ from provenance.overlap.parts import ANSWER, CHOICE, FULL_TEXT, PASSAGE, QUESTIO
 from provenance.overlap.settings import Settings
 from provenance.overlap.shingles import ANCHOR_LETTERS, hash_anchors, hash_ngrams
 from provenance.overlap.table import VALUE_BITS, VALUE_MASK, Table, table_of
-from provenance.overlap.tokens import PADDING, Tokeniser, Tokens
+from provenance.overlap.tokens import CHARACTER, PADDING, Tokeniser, Tokens
 
 _BATCH_ITEMS = 2000
 # Shorter parts than these are sought only whole, or only beside their question.
 _EDITABLE_TOKENS, _LONG_ANSWER_TOKENS = 7, 20
 _NUMERIC_TOKENS, _NUMERIC_SHARE = 60, 0.5
 _TOLERATED_COPIES = 2
+
+
+def _hashes(groups: Iterator[list[str]]) -> Ints:
+    return np.array([xxhash.xxh3_64_intdigest("\0".join(texts).encode("utf-8", "replace")) >> 1 for texts in groups])
 
 
 def _batch_columns(items: list[Item], tokeniser: Tokeniser, settings: Settings) -> Arrays:
@@ -42,9 +46,14 @@ def _batch_columns(items: list[Item], tokeniser: Tokeniser, settings: Settings) 
         places = np.searchsorted(origins, offsets[:-1] + np.array(bytes_before, np.int64))
         return (places - tokens.first[:-1]).astype(np.int32)
 
+    data = np.frombuffer("".join(part.text for part in parts).encode("utf-8", "replace"), np.uint8)
+    starts_word = (np.diff(np.cumsum(data <= ord(" "))[origins], prepend=-1) > 0) | (tokens.keys & 3 == CHARACTER)
     ids = [item.id.encode("utf-8", "replace") for item in items]
-    settings_of = ["\0".join([item.passage, *sorted(item.choices)]).encode("utf-8", "replace") for item in items]
     return summary | {
+        "starts_word": starts_word.view(np.uint8),
+        "words": np.array([len(part.text.split()) for part in parts], np.int32),
+        "setting": _hashes([item.passage, *sorted(item.choices)] for item in items),
+        "question": _hashes([item.passage, *item.questions] for item in items),
         "letters": tokens.letters[:-PADDING].copy(),
         "token_lengths": np.diff(tokens.starts),
         "keys": tokens.keys.copy(),
@@ -55,7 +64,6 @@ def _batch_columns(items: list[Item], tokeniser: Tokeniser, settings: Settings) 
         "context_start": token_at(0),
         "context_end": token_at(1),
         "part_counts": np.array([len(own) for own in by_item], np.int64),
-        "surroundings": np.array([xxhash.xxh3_64_intdigest(text) >> 1 for text in settings_of], np.int64),
         "id_letters": np.frombuffer(b"".join(ids), np.uint8),
         "id_lengths": np.array([len(text) for text in ids], np.int64),
     }
@@ -93,7 +101,8 @@ def _distinctiveness(columns: Arrays, item: Ints) -> Ints:
     """A stem that many items ask about different choices, or a choice that many offer, identifies none of them."""
     text = columns["exact"] ^ columns["benchmark"][item] ^ columns["kind"].astype(np.int64) << 32
     _, group = np.unique(text, return_inverse=True)
-    _, one_of_each = np.unique(text * 31 ^ columns["surroundings"][item], return_index=True)
+    company = np.where(columns["kind"] == QUESTION, columns["setting"][item], columns["question"][item])
+    _, one_of_each = np.unique(text * 31 ^ company, return_index=True)
     copies = np.bincount(group[one_of_each])[group]
     return (columns["total"] / UNIT / np.where(copies > _TOLERATED_COPIES, copies**2, 1)).astype(np.float32)
 
@@ -158,7 +167,7 @@ def _build(splits: Sequence[BenchmarkSplit], settings: Settings) -> Arrays:
     columns = _columns(splits, settings)
     tokens = Tokens(columns["letters"], columns["token_lengths"], columns["keys"], columns["lengths"])
     lengths = np.diff(tokens.first)
-    if 2 * len(lengths) > VALUE_MASK or len(tokens.letters) >= 1 << 32:
+    if 3 * len(lengths) > VALUE_MASK or len(tokens.letters) >= 1 << 32:
         raise InputError("these benchmarks are too large for one index; scan against them in several runs")
     item = np.repeat(np.arange(len(columns["split"]), dtype=np.int32), columns["part_counts"])
     catalogue = Catalogue(
@@ -168,7 +177,7 @@ def _build(splits: Sequence[BenchmarkSplit], settings: Settings) -> Arrays:
         distinctiveness=_distinctiveness(columns, item),
         needed=np.zeros(len(item), np.int32),
         first_part=np.concatenate([[0], np.cumsum(columns["part_counts"])]),
-        **{name: columns[name] for name in ("information", "kind", "context_start", "context_end", "is_right_choice")},
+        **{name: columns[name] for name in Catalogue._fields if name in columns},
     )
     sought, editable = _sought_parts(tokens, catalogue)
     sharers = _count_sharers(tokens, columns, item, sought)

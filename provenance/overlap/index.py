@@ -19,6 +19,9 @@ class Catalogue(NamedTuple):
     information: Bytes
     # 255 for a token of one item alone, and less the more items share the phrase around it.
     weight: Bytes
+    # Whether a space comes before the token. Edits are counted in such words, of which a formula may be one.
+    starts_word: Bytes
+    words: Ints
     kind: Bytes
     item: Ints
     context_start: Ints

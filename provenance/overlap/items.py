@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from pathlib import PurePath
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,3 +29,11 @@ class BenchmarkSplit:
     gated: bool = False
     # Files that the items are read from, if the user named them directly.
     locations: tuple[str, ...] = ()
+
+    @property
+    def title(self) -> str:
+        """What a sentence calls it."""
+        if not self.locations:
+            return f"{self.benchmark} {self.split}"
+        name = PurePath(self.locations[0]).name
+        return name if len(self.locations) == 1 and name.startswith(self.benchmark) else self.benchmark

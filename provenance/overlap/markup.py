@@ -118,18 +118,23 @@ def _link_target(data: Bytes, start: int, end: int) -> int:
 
 
 @subroutine
-def holds_json(data: Bytes, position: int, end: int) -> bool:
-    r"""Whether the field at `position` is itself JSON. There `\n` is a line break; elsewhere it may start `\neq`."""
-    if position >= end or at(data, position) | 32 != 123:
-        return False
-    position += 1
-    while position < end and at(data, position) <= SPACE:
-        position += 1
-    return position < end and (at(data, position) == 34 or at(data, position) == 39 or at(data, position) == 123)
+def _escape(data: Bytes, position: int, end: int) -> tuple[int, int]:
+    r"""From a backslash, for JSON inside a string. LaTeX's `\neq` is read as `eq`, which is harmless on both sides."""
+    code = escaped_code_point(data, position, end)
+    if code >= 0:
+        return position + (12 if code > 0xFFFF else 6), code
+    after = position + 1
+    if after + 2 < end and at(data, after) == 114 and at(data, after + 1) == 92:
+        return after + 1, SPACE
+    if after < end and at(data, after) | 32 == 110:
+        after += 1
+        while after + 1 < end and at(data, after) == 92 and at(data, after + 1) == 116:
+            after += 2
+    return after, SPACE
 
 
 @subroutine
-def read_markup(data: Bytes, position: int, end: int, in_json: bool, table: Folding) -> tuple[int, int]:
+def read_markup(data: Bytes, position: int, end: int, table: Folding) -> tuple[int, int]:
     """The position after the markup that starts with an ASCII mark at `position`, and the code point it stands for."""
     mark, after = at(data, position), position + 1
     if mark == 38:
@@ -141,9 +146,4 @@ def read_markup(data: Bytes, position: int, end: int, in_json: bool, table: Fold
     if mark == 37:
         is_escape = after + 1 < end and at(data, after) == 50 and hex_digit(at(data, after + 1)) >= 0
         return after + 2 * is_escape, SPACE
-    if mark == 92:
-        code = escaped_code_point(data, position, end)
-        if code >= 0:
-            return position + (12 if code > 0xFFFF else 6), code
-        return after + (in_json and after < end and at(data, after) < 0x80), SPACE
-    return after, mark
+    return _escape(data, position, end) if mark == 92 else (after, mark)

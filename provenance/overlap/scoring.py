@@ -8,21 +8,31 @@ from dataclasses import dataclass
 import numpy as np
 
 from provenance.compiled import Floats, Ints
-from provenance.overlap import alignment, support
+from provenance.overlap import alignment, placement, support
 from provenance.overlap.index import Catalogue
 from provenance.overlap.parts import ANSWER, CHOICE, FULL_TEXT, NAME, PASSAGE, QUESTION
 from provenance.overlap.settings import Settings
 
 CLEAN, SUSPECT, CONTAMINATED = range(3)
 
-# Information that makes a match no coincidence: an n-gram; a whole question; a short whole question; a question with
-# edits; an answer alone; a large piece of a question; a question together with what stands near it.
-_NGRAM, _WHOLE, _SHORT, _EDITED, _SOLUTION, _PIECE, _TOGETHER = 2.5, 1.5, 2.0, 3.0, 7.0, 12.0, 2.5
+# The information that makes a match no coincidence, for each kind of match.
+_NGRAM, _WHOLE_QUESTION, _WITH_SUPPORT = 2.5, 1.5, 2.5
+_FEW_EDITS, _RENUMBERED, _MANY_EDITS, _PIECE = 1.8, 2.4, 8.0, 12.0
+_SOLUTION, _RENUMBERED_SOLUTION = 7.0, 14.0
+# The same for a short question by itself: on a line of its own, asked within a line, or as words of a sentence. A
+# multiple-choice stem needs more, since it was written to be completed by its choices.
+_POSED, _ASKED, _EMBEDDED, _STEM_SURCHARGE = 2.0, 2.6, 4.5, 0.4
 _SHORT_TOKENS = 5
 # A question with less than this may be asked independently, so other choices after it make it another item.
-_COMMONPLACE = 8.0
+_COMMONPLACE = 4.0
 _ASK_SHARE = 0.5
-_PIECE_ALLOWANCE = 0.15
+# At the default threshold of 0.7, a piece or a lightly edited copy needs a share of 0.5, and edits are few up to 0.26.
+_SHARE_ALLOWANCE, _EDIT_MARGIN = 0.2, 0.04
+_RENUMBERED_EDITS = 0.08
+# More words than this lost in one place are other content, not edits.
+_SCATTERED_WORDS = 3
+# With an edit every so many tokens, a missing last sentence is one more edit, and no sign of a quoted passage.
+_EDITED_THROUGHOUT = 14
 
 
 @dataclass(frozen=True)
@@ -35,10 +45,11 @@ class Matches:
     is_whole: Ints
     measures: Floats
     supports: Floats
+    placements: Ints
 
 
 def is_worth_judging(measures: Floats, settings: Settings) -> Ints:
-    is_close = measures[:, alignment.SHARE] >= min(settings.suspect_threshold, settings.threshold - _PIECE_ALLOWANCE)
+    is_close = measures[:, alignment.SHARE] >= min(settings.suspect_threshold, settings.threshold - _SHARE_ALLOWANCE)
     return np.asarray(is_close | (measures[:, alignment.NGRAM] >= _NGRAM))
 
 
@@ -50,38 +61,57 @@ def _backing(matches: Matches) -> Floats:
     return np.maximum(choices, near[support.ANSWER_INFORMATION]) + near[support.SETTING_INFORMATION]  # type: ignore[no-any-return]
 
 
-def _question_is_leaked(matches: Matches, settings: Settings) -> Ints:
-    share, ask, found, missing, ngram, changed = matches.measures.T
-    near, is_short, backing = matches.supports.T, matches.length < settings.ngram_size, _backing(matches)
+def _is_other_item(matches: Matches) -> Ints:
+    """Whether the match is followed by choices that are not the item's."""
+    return np.asarray((matches.supports[:, support.LIST_FOLLOWS] > 0) & (matches.supports[:, support.CHOICES] < 0.7))
+
+
+def _whole_question_is_leaked(matches: Matches, settings: Settings) -> Ints:
+    near, information, backing = matches.supports.T, matches.distinctiveness, _backing(matches)
+    places = matches.placements.T
+    needed = np.where(places[placement.IS_POSED], _POSED, np.where(places[placement.IS_ASKED], _ASKED, _EMBEDDED))
+    # The order of its words counts for a little too.
+    held = information + 0.1 * (matches.length - _SHORT_TOKENS) - _STEM_SURCHARGE * (near[support.CHOICES] >= 0)
+    is_short_but_telling = (held >= needed) & (matches.length >= _SHORT_TOKENS - (information >= _ASKED))
+    is_telling = np.where(matches.length < settings.ngram_size, is_short_but_telling, information >= _WHOLE_QUESTION)
     has_choices = (near[support.CHOICES] >= 0.7) & (near[support.CHOICE_INFORMATION] >= 0.8)
-    is_other_item = (near[support.LIST_FOLLOWS] > 0) & (near[support.CHOICES] < 0.5)
+    is_backed = (backing > 0) & (information + backing >= _WITH_SUPPORT)
+    is_other_item = _is_other_item(matches) & (information < _COMMONPLACE) & (matches.length < settings.ngram_size)
+    return np.asarray(has_choices | ((is_telling | is_backed) & ~is_other_item))
 
-    alone = np.where(
-        is_short,
-        (matches.distinctiveness >= _SHORT) & (matches.length >= _SHORT_TOKENS),
-        matches.distinctiveness >= _WHOLE,
-    )
-    whole = matches.is_whole & alone & ~(is_other_item & (matches.distinctiveness < _COMMONPLACE))
-    backed = matches.is_whole & (
-        has_choices | ((backing > 0) & (matches.distinctiveness + backing >= _TOGETHER) & ~is_other_item)
-    )
 
-    is_asked = ~is_short & (ask >= min(_ASK_SHARE, settings.threshold)) & ~(is_other_item & (changed == 0))
-    edited = is_asked & (share >= settings.threshold) & (found >= _EDITED)
-    piece = is_asked & (share >= settings.threshold - _PIECE_ALLOWANCE) & (found >= _PIECE) & (ngram >= _NGRAM)
-    edited_and_backed = (share >= settings.threshold - _PIECE_ALLOWANCE * ~is_short) & (backing >= 3) & (found >= 1)
-    return np.asarray(whole | backed | (~matches.is_whole & (edited | piece | edited_and_backed)))
+def _edited_question_is_leaked(matches: Matches, settings: Settings) -> Ints:
+    """The less a question says, the closer a copy of it must be, for others will have asked much the same."""
+    share, ask, found, missing, ngram, edits, numbers, gaps, widest = matches.measures.T
+    has_most, most_edits = share >= settings.threshold - _SHARE_ALLOWANCE, 1 - settings.threshold - _EDIT_MARGIN
+    is_scattered = (widest <= _SCATTERED_WORDS) & (found >= 1.3 * missing)
+    is_slight = (share >= settings.threshold - _SHARE_ALLOWANCE / 4) & (edits + numbers <= most_edits - _EDIT_MARGIN)
+    is_moderate = has_most & (np.where(found >= _MANY_EDITS, edits, edits + numbers) <= most_edits)
+    few_edits = is_scattered & np.where(found >= _COMMONPLACE, is_moderate, is_slight & (found >= _FEW_EDITS))
+    renumbered = (share >= settings.threshold) & (edits <= _RENUMBERED_EDITS * (found >= _COMMONPLACE)) & (found >= _RENUMBERED)
+    many_edits = (share >= settings.threshold) & (found >= _MANY_EDITS) & (found >= 2 * missing)
+    has_no_choices = matches.supports[:, support.CHOICES] < 0
+    piece = has_most & (gaps <= 2) & (found >= _PIECE) & (ngram >= _NGRAM) & has_no_choices
+    is_same_item = ~_is_other_item(matches)
+    is_asked = (ask >= min(_ASK_SHARE, settings.threshold)) | ((gaps >= matches.length / _EDITED_THROUGHOUT) & (edits <= most_edits))
+    alone = (matches.length >= settings.ngram_size) & is_asked
+    alone &= ((few_edits | many_edits | piece) & is_same_item) | (renumbered & (is_same_item | (numbers > 0)))
+    is_close = (share >= settings.threshold) & (edits <= most_edits - _EDIT_MARGIN) & (found >= 2 * missing)
+    return np.asarray(alone | (is_close & (_backing(matches) >= 3) & is_same_item))
 
 
 def severities(matches: Matches, settings: Settings) -> Ints:
-    share, _, found, _, ngram, _ = matches.measures.T
+    share, _, found, missing, ngram, edits, numbers, *_ = matches.measures.T
     kind, is_long = matches.kind, matches.length >= settings.ngram_size
-    solution = (kind == ANSWER) & (share >= settings.threshold) & (found >= _SOLUTION)
+    question = np.where(matches.is_whole, _whole_question_is_leaked(matches, settings), _edited_question_is_leaked(matches, settings))
+    is_copy = (share - numbers >= settings.threshold) & (found >= _SOLUTION) & (found >= 2 * missing)
+    is_renumbered = (share >= settings.threshold) & (edits <= _RENUMBERED_EDITS) & (found >= _RENUMBERED_SOLUTION)
+    solution = (kind == ANSWER) & (is_copy | is_renumbered)
     beside_question = np.isin(kind, (ANSWER, CHOICE, PASSAGE)) & matches.is_whole
-    beside_question &= (matches.supports[:, support.QUESTION_NEAR] > 0) & (_backing(matches) >= _TOGETHER)
-    is_leaked = ((kind == QUESTION) & _question_is_leaked(matches, settings)) | solution | beside_question
+    beside_question &= (matches.supports[:, support.QUESTION_NEAR] > 0) & (_backing(matches) >= _WITH_SUPPORT)
+    is_leaked = ((kind == QUESTION) & question) | solution | beside_question
 
-    is_close = (share >= settings.suspect_threshold) & (found >= _EDITED) & is_long
+    is_close = (share >= settings.suspect_threshold) & (found >= np.where(share >= 0.8, 1.5, 3)) & (found >= missing) & is_long
     is_short_and_whole = (
         (kind == QUESTION) & matches.is_whole & (matches.length >= 4) & (matches.distinctiveness >= 1.2)
     )
@@ -108,9 +138,10 @@ def checkable_items(catalogue: Catalogue, lengths: Ints, sought: Ints, settings:
     supports[:, support.ANSWER_INFORMATION] = best_answer[catalogue.item[sought]]
     supports[:, support.SETTING_INFORMATION] = for_each_item((kind == PASSAGE) | (kind == NAME), information)
     supports[:, support.QUESTION_NEAR] = for_each_item((kind == QUESTION) & (lengths > 0))
+    placements = np.ones((len(sought), placement.PLACEMENTS), np.int64)
     measures = whole_measures(information[sought])
     matches = Matches(
-        kind[sought], lengths[sought], information[sought], np.ones(len(sought), bool), measures, supports
+        kind[sought], lengths[sought], information[sought], np.ones(len(sought), bool), measures, supports, placements
     )
     is_checkable = np.zeros(items, np.uint8)
     is_checkable[catalogue.item[sought[severities(matches, settings) == CONTAMINATED]]] = 1

@@ -21,8 +21,8 @@ _FIRST, _LAST, _TOTAL, _CURRENT, _LONGEST, _TEXT, _OPEN = range(7)
 # Shingles this far apart still count together, so that an item can be spread over chat turns.
 _GAP = 300
 _MARGIN = 48
-# No word is this long, so the text has lost its spaces, and an anchor may start anywhere in it.
-RUN_ON_LETTERS = 20
+# Hardly a word is this long, so the text has lost its spaces, and an anchor may start anywhere in it.
+RUN_ON_LETTERS = 16
 _UNMISTAKABLE_LETTERS = 40
 SET_WORDS = 128
 _RESEMBLANCE = 0.45

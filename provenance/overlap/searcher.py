@@ -5,14 +5,14 @@ from collections.abc import Callable
 import numpy as np
 
 from provenance.compiled import Bytes, Floats, Ints
-from provenance.overlap import alignment, minhash, scoring, screen, shingles, support, table
+from provenance.overlap import alignment, minhash, placement, scoring, screen, shingles, support, table
 from provenance.overlap.folding import folding
 from provenance.overlap.index import Index
 from provenance.overlap.parts import ANSWER, FULL_TEXT
 from provenance.overlap.rivals import explained_by_another
 from provenance.overlap.screen import COVERED, END, PART, RUN, START, TEXT, WINDOW_COLUMNS
 from provenance.overlap.settings import Settings
-from provenance.overlap.tokens import Tokeniser, Tokens, source_end
+from provenance.overlap.tokens import Tokeniser, Tokens
 
 METHODS = ("ngram13", "minhash", "short")
 NGRAM, MINHASH, SHORT = range(3)
@@ -136,22 +136,25 @@ class Searcher:
         is_kept = scoring.is_worth_judging(measures, self._settings)
         return windows[is_kept], measures[is_kept], (np.arange(len(windows)) < len(whole))[is_kept]
 
-    def judge(self, text: Tokens) -> tuple[Ints, scoring.Matches, Ints]:
+    def judge(self, data: Bytes, begins: Ints, ends: Ints) -> tuple[Ints, scoring.Matches, Ints]:
         """Every confirmed window, what is known of it, and its severity."""
-        index = self._index
+        index, text = self._index, self._tokeniser(data, begins, ends)
         if len(self._work.taken) <= len(text.keys):
             self._work = alignment.workspace_for(index.longest, 2 * len(text.keys))
         windows, measures, is_whole = self._confirmed(text)
         supports, part = np.zeros((len(windows), support.SUPPORTS), np.float32), windows[:, PART]
         support.look_around(windows, text, index.tokens, index.catalogue, self._work, supports)
+        placements = np.empty((len(windows), placement.PLACEMENTS), np.int64)
+        placement.place(windows, data, begins, ends, text, self._tokeniser.marks, folding(), placements)
         known = (index.catalogue.kind[part], index.lengths[part], index.catalogue.distinctiveness[part])
-        matches = scoring.Matches(*known, is_whole, measures, supports)
-        return windows, matches, scoring.severities(matches, self._settings)
+        matches = scoring.Matches(*known, is_whole, measures, supports, placements)
+        return windows, matches, scoring.severities(matches, self._settings) if len(windows) else part
 
     def search(self, data: Bytes, begins: Ints, ends: Ints) -> Ints:
         """FINDING records for the texts `data[begins[i]:ends[i]]`, possibly several for one text and item."""
-        text = self._tokeniser(data, begins, ends)
-        windows, matches, severity = self.judge(text)
+        windows, matches, severity = self.judge(data, begins, ends)
+        if not severity.any():
+            return np.empty(0, FINDING)
         item = self._index.catalogue.item[windows[:, PART]]
         is_certain = matches.is_whole & (severity == scoring.CONTAMINATED)
         is_explained = explained_by_another(windows, matches, is_certain, item, self._index.benchmark[item])
@@ -161,19 +164,8 @@ class Searcher:
         findings["answer_leaked"] = (matches.supports[:, support.LEAKED] > 0) | (matches.kind == ANSWER)
         findings["method"] = np.where(matches.measures[:, alignment.NGRAM] >= 0, NGRAM, MINHASH)
         findings["method"][matches.is_whole & (matches.length < self._settings.ngram_size)] = SHORT
-        is_kept = (severity > scoring.CLEAN) & (~is_explained | (matches.kind == FULL_TEXT))
-        findings, windows = findings[is_kept], windows[is_kept]
-
-        last = windows[:, END] - 1
-        findings["start"] = self._tokeniser.origins(windows[:, START])
-        places = zip(
-            self._tokeniser.origins(last).tolist(),
-            ends[findings["text"]].tolist(),
-            (text.starts[last + 1] - text.starts[last]).tolist(),
-            strict=True,
-        )
-        findings["end"] = [source_end(data, *place, folding()) for place in places]
-        return findings
+        findings["start"], findings["end"] = matches.placements[:, [placement.FIRST_BYTE, placement.END_BYTE]].T
+        return findings[(severity > scoring.CLEAN) & (~is_explained | (matches.kind == FULL_TEXT))]
 
 
 def _identity(windows: Ints) -> Ints:
@@ -181,4 +173,7 @@ def _identity(windows: Ints) -> Ints:
 
 
 def _distinct(windows: Ints) -> Ints:
-    return windows[np.unique(windows[:, START] << table.VALUE_BITS | windows[:, PART], return_index=True)[1]]
+    windows = windows[np.lexsort((windows[:, END], windows[:, START], windows[:, PART]))]
+    is_new = np.ones(len(windows), bool)
+    is_new[1:] = (windows[1:, :COVERED] != windows[:-1, :COVERED]).any(axis=1)
+    return windows[is_new]

@@ -7,7 +7,7 @@ from provenance.overlap.parts import ANSWER, CHOICE, FULL_TEXT, NAME, PASSAGE, Q
 from provenance.overlap.screen import END, PART, START, TEXT, WINDOW_COLUMNS
 from provenance.overlap.tokens import Tokens, same_letters
 
-# The share of the choices that are near and their information; the information in the answer and in the passage or
+# The share of the choices that are near (-1 if it has none) and their information; the information in the answer and in the passage or
 # function name, if near; and flags: the question is near, the answer is given away, a lettered list follows.
 CHOICES, CHOICE_INFORMATION, ANSWER_INFORMATION, SETTING_INFORMATION, QUESTION_NEAR, LEAKED, LIST_FOLLOWS = range(7)
 SUPPORTS = 7
@@ -16,6 +16,7 @@ _NEAR = 24
 # A model's answer comes after its reasoning, so it is sought further on than the other parts.
 _REASONING = 400
 _EDITABLE_TOKENS, _EDITED_SHARE = 5, 0.7
+_BARE_TOKENS, _BARE_REACH = 3, 12
 _ANSWER_WORD = int.from_bytes(b"answer", "little")
 
 
@@ -54,6 +55,17 @@ def _find(
     return (1, first_end) if same >= _EDITED_SHARE * length else (0, 0)
 
 
+@subroutine
+def _has_answer(
+    items: Tokens, catalogue: Catalogue, part: int, text: Tokens, left: int, start: int, end: int, far: int, row_end: int, work: Workspace
+) -> int:
+    """A bare value turns up anywhere by chance, so it counts only just after the question or at the end of the row."""
+    if at(items.first, part + 1) - at(items.first, part) > _BARE_TOKENS or catalogue.distinctiveness[part] >= 1:
+        return _find(items, catalogue, part, text, end, far, work)[0] or _find(items, catalogue, part, text, left, start, work)[0]
+    count = _occurrences(items, part, text, end, min(end + _BARE_REACH, row_end))[0]
+    return count or _occurrences(items, part, text, max(end, row_end - _BARE_REACH), far)[0]
+
+
 @inline
 def _label(text: Tokens, token: int) -> int:
     """The token's letter if it is a single one, else 0."""
@@ -62,14 +74,14 @@ def _label(text: Tokens, token: int) -> int:
 
 @subroutine
 def _list_follows(text: Tokens, start: int, end: int) -> bool:
-    """Whether labels A, B, C or 1, 2, 3 follow, the first of them at once."""
+    """Whether labels A, B, C or 1, 2, 3, 4 follow, the first of them at once."""
     for first in range(start, min(start + 3, end)):
         wanted, seen = _label(text, first) + 1, 1
         if wanted == 98 or wanted == 50:  # noqa: SIM109
             for token in range(first + 2, end):
                 if _label(text, token) == wanted:
                     wanted, seen = wanted + 1, seen + 1
-            if seen >= 3:
+            if seen >= (3 if wanted > 97 else 4):
                 return True
     return False
 
@@ -113,7 +125,9 @@ def look_around(
             kind, count, first_end = at(catalogue.kind, part), 1, end
             if kind == FULL_TEXT or (kind == QUESTION and at(catalogue.kind, matched) == QUESTION):
                 continue
-            if part != matched:
+            if kind == ANSWER and part != matched:
+                count = _has_answer(items, catalogue, part, text, left, start, end, far, row_end, work)
+            elif part != matched:
                 count, first_end = _find(items, catalogue, part, text, end, right, work)
                 if not count:
                     count, first_end = _find(items, catalogue, part, text, left, start, work)
@@ -128,14 +142,14 @@ def look_around(
                 right_found = max(right_found, count * at(catalogue.is_right_choice, part))
             if kind == ANSWER or at(catalogue.is_right_choice, part):
                 supports[index, ANSWER_INFORMATION] = max(supports[index, ANSWER_INFORMATION], information)
-            if kind == ANSWER and (count or _find(items, catalogue, part, text, end, far, work)[0]):
+            if kind == ANSWER and count:
                 supports[index, LEAKED] = 1
             if kind == PASSAGE or kind == NAME:  # noqa: SIM109
                 supports[index, SETTING_INFORMATION] += information
             if kind == QUESTION and count:
                 supports[index, QUESTION_NEAR] = 1
+        supports[index, CHOICES] = choices_found / choices if choices else -1
         if choices:
-            supports[index, CHOICES] = choices_found / choices
             supports[index, LIST_FOLLOWS] = _list_follows(text, end, min(row_end, right + _NEAR))
             is_singled_out = right_found > 1 or (right_found == 1 and choices_found == 1)
             if is_singled_out or (2 * choices_found > choices and _names_a_choice(text, choices_end, far, row_end)):

@@ -22,8 +22,7 @@ from provenance.compiled import (
     utf8_length,
 )
 from provenance.overlap.folding import DIGIT, LETTER, SEPARATOR, STANDALONE, Folding, folding
-from provenance.overlap.markup import SPACE, holds_json, read_markup
-from provenance.rows.row_text import FIELD_END
+from provenance.overlap.markup import SPACE, read_markup
 
 # The low two bits of a token's key.
 WORD, SINGLE_LETTER, NUMBER, CHARACTER = range(4)
@@ -60,10 +59,10 @@ class Tokens(NamedTuple):
 
 
 @subroutine
-def _read_character(data: Bytes, position: int, end: int, in_json: bool, table: Folding) -> tuple[int, int]:
+def _read_character(data: Bytes, position: int, end: int, table: Folding) -> tuple[int, int]:
     lead = at(data, position)
     if lead < 0x80:
-        return read_markup(data, position, end, in_json, table)
+        return read_markup(data, position, end, table)
     length = utf8_length(data, position, end)
     if length == 0:
         return position + 1, SPACE
@@ -80,7 +79,6 @@ def _split(data: Bytes, begins: Ints, ends: Ints, table: Folding, letters: Bytes
     count, written = 0, 0
     for text in range(len(begins)):
         position, end, before = at(begins, text), at(ends, text), SEPARATOR
-        in_json = holds_json(data, position, end)
         put(first, text, count)
         while position < end:
             entry = at(_ASCII, at(data, position))
@@ -93,10 +91,8 @@ def _split(data: Bytes, begins: Ints, ends: Ints, table: Folding, letters: Bytes
                 count += is_kept & ((kind ^ before) + 3) >> 2
                 written, before, position = written + is_kept, kind, position + 1
                 continue
-            if at(data, position) == FIELD_END:
-                in_json = holds_json(data, position + 1, end)
             origin = position
-            position, code = _read_character(data, position, end, in_json, table)
+            position, code = _read_character(data, position, end, table)
             place = at(table.first_step, code)
             while place >= 0:
                 step = at(table.steps, place)
@@ -152,7 +148,7 @@ def same_letters(left: Bytes, left_start: int, right: Bytes, right_start: int, l
 def source_end(data: Bytes, position: int, end: int, length: int, table: Folding) -> int:
     """Where in `data` the token that starts at `position` and has `length` bytes of letters ends, with its accents."""
     while position < end:
-        after, code = _read_character(data, position, end, length < 0, table)
+        after, code = _read_character(data, position, end, table)
         place = at(table.first_step, code)
         if length <= 0 and (place >= 0 or at(data, position) < 0x80):
             break

@@ -86,7 +86,9 @@ def findings_in(searcher: Searcher, chunk: Chunk, batch: TextBatch, piece_bytes:
     """Every match, with `text` as the row's index in the chunk and the span as bytes of `batch.data`."""
     findings = _search(searcher, batch, batch.offsets[:-1], batch.offsets[1:], piece_bytes)
     wrapped = _across_lines(searcher, batch, findings, chunk.repeated, piece_bytes) if chunk.running else findings[:0]
-    return np.concatenate([findings[findings["text"] >= chunk.repeated], wrapped])
+    findings = np.concatenate([findings[findings["text"] >= chunk.repeated], wrapped])
+    # Of two equally strong matches the first is reported, so their order must not depend on how rows were batched.
+    return findings[np.lexsort([findings[name] for name in ("method", "end", "start")])]
 
 
 def spans_by_field(row: RowText, start: int, end: int) -> list[tuple[int, int, int]]:
