@@ -206,6 +206,8 @@ def _read_role(claim: SourceClaim, entry: Entry, free: list[Text]) -> bool:
                 del claim.values["role"]
             claim.offer("role", role)
             return True
+    if claim.origin == "pypi" and "rows" not in claim.values:
+        claim.offer("role", claim.lists["pypi"][0].saying("asset", "packages with no rows"))
     if stated and "role" not in claim.values:
         claim.todos.append(f"{stated[0].cite} gives its use as {stated[0].value}; set `role` unless it was trained on")
     return True
@@ -218,7 +220,8 @@ def _read_name(claim: SourceClaim, entry: Entry, free: list[Text]) -> bool:
     named = phrases.benchmarks(given) if given else [found for text in free[:1] for found in phrases.benchmarks(text)]
     if named and not claim.origin and "derived" not in claim.values:
         mention, benchmark = named[0]
-        claim.offer("repo", mention.saying(benchmark.hub.repo, f"the registry's repository for {mention.value}"))
+        if benchmark.hub:
+            claim.offer("repo", mention.saying(benchmark.hub.repo, f"the registry's repository for {mention.value}"))
         given = given or mention
     places = [claim.values[key] for key in ("repo", "git", "url", "path") if key in claim.values]
     tails = [place.saying(_last_part(place.value)) for place in places]

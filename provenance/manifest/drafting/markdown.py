@@ -11,6 +11,7 @@ from provenance.manifest.drafting.artifacts import read_artifact
 from provenance.manifest.drafting.claims import Context, Declared, Entry, Pair, Text
 from provenance.manifest.drafting.entries import add_entry, role_in
 from provenance.manifest.drafting.folder import is_general
+from provenance.manifest.drafting.overall import read_base, read_overall, read_training_file
 from provenance.manifest.drafting.structured import read_tree
 from provenance.manifest.drafting.vocabulary import (
     ABOUT_DATA,
@@ -109,7 +110,7 @@ class _Reader:
         lines = self._lines(section.blocks)
         named = [line for line in lines if phrases.repos(line, self._declared.folder) or line.find(phrases.HUB_URL)]
         for line in (named or lines)[:1]:
-            prose.read_base(self._pair(line)[1], self._declared)
+            read_base(self._pair(line)[1], self._declared)
         for line in lines:
             self._declared.state("base revision", line.find(phrases.REVISION))
 
@@ -146,9 +147,7 @@ class _Reader:
 
     def _read_paragraph(self, text: Text, context: Context, *, in_sources: bool) -> None:
         label, rest = prose.labelled(text)
-        if label and prose.read_overall(
-            label.value, rest.split(re.compile(r"\.\s"))[0] if rest else rest, self._declared
-        ):
+        if label and read_overall(label.value, rest.split(re.compile(r"\.\s"))[0] if rest else rest, self._declared):
             text = next(iter(rest.split(re.compile(r"(?s)^.{0,4000}?(?:\.\s|$)"))), rest.saying(""))
         if in_sources:
             prose.read_passage(text, context, self._declared)
@@ -171,7 +170,7 @@ class _Reader:
             for key, line in details
         )
         is_described = phrases.repos(text, folder) or phrases.counts(text) or any(key for key, _ in details)
-        if label and prose.read_overall(label.value, rest, self._declared):
+        if label and read_overall(label.value, rest, self._declared):
             self._read_blocks(below, context, in_sources=in_sources)
         elif details and lists_sources and not is_described:
             self._read_blocks(below, (label or rest, *context), in_sources=in_sources)
@@ -193,10 +192,10 @@ class _Reader:
             ]
             first = next((position for position, cell in enumerate(row) if cell), 0)
             rest = [cell for key, cell in pairs[first + 1 :] if meaning_of(key) in ("rows", "total") or len(row) == 2]
-            if prose.read_overall(row[first].value, rest[0] if rest else row[-1], self._declared):
+            if read_overall(row[first].value, rest[0] if rest else row[-1], self._declared):
                 for key, cell in pairs:
                     if meaning_of(key) == "path" and meaning_of(row[first].value) == "total":
-                        prose.read_training_file(cell, self._declared)
+                        read_training_file(cell, self._declared)
             elif not read_artifact(Entry(None, pairs, context), self._declared) and in_sources and not has_scores:
                 is_label = "name" not in meanings or meanings[first] == "name"
                 entry = Entry(row[first] if is_label else None, pairs[first + 1 :] if is_label else pairs, context)

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from benchmarks_registry.catalog import all_entries, entry_named
+from benchmarks_registry.catalog import all_entries
 from benchmarks_registry.entry import Entry
 from provenance.manifest.counts import parse_count
 from provenance.manifest.drafting.claims import Text
@@ -53,8 +53,8 @@ _UNITS = phrase(
     r"|or|and|of|per|to|in|for|with|from|is|was|as|has|were|are|each|at|by|on|plus|this|its"
 )
 _NOT_A_COUNT_AFTER = re.compile(
-    r"(?:\b(?:seed|step|epoch|version|lean|python|stage|phase|round|run|length|rank|batch size|score|in|top|of)|[<>≥≤]=?)"
-    r"[\s:=]{1,3}$",
+    r"(?:\b(?:seed|step|epoch|version|lean|python|stage|phase|round|run|length|rank|batch size|score|in|top|of)"
+    r"|[<>≥≤]=?)[\s:=]{1,3}$",
     re.I,
 )
 _KEPT = phrase(r"kept|retained|remain\w{0,3}|leaving|final|survived|used|sampled|took")
@@ -118,30 +118,32 @@ def repos(text: Text, folder: Folder) -> list[Text]:
         if owner in folder.folders or _PLAIN_WORDS.fullmatch(owner) or _PLAIN_WORDS.fullmatch(name):
             continue
         is_marked = f"`{repo.value}" in text.value or repo.value == text.value.strip()
-        if is_marked or re.search(r"[\d_-]|[a-z][A-Z]|ai/", repo.value) or entry_named(name):
+        if is_marked or re.search(r"[\d_-]|[a-z][A-Z]|ai/", repo.value) or squeezed(name) in _registry()[1]:
             found.append(repo)
     return found
 
 
 @cache
-def _benchmark_names(names: tuple[str, ...]) -> re.Pattern[str]:
-    spellings = sorted((r"[-_\s]?".join(re.findall("[a-z0-9]+|\\+", name.lower())) for name in names), key=len)
-    spellings = [spelling.replace("+", r"\+") for spelling in reversed(spellings)]
-    return re.compile(rf"(?<![\w/-])(?:{'|'.join(spellings)})(?![\w/+]|-(?!test|valid|train))", re.I)
+def _registry() -> tuple[re.Pattern[str], dict[str, Entry]]:
+    """A pattern for every benchmark's names, longest first, and the entry for each name."""
+    names = {name: entry for entry in all_entries() for name in (*entry.aliases, entry.title, entry.name)}
+    spellings = [
+        r"[-_\s]?".join(map(re.escape, re.findall(r"[a-z0-9]+|\+", name.lower())))
+        for name in sorted(names, key=len, reverse=True)
+    ]
+    pattern = re.compile(rf"(?<![\w/-])(?:{'|'.join(spellings)})(?![\w/+]|-(?!test|valid|train))", re.I)
+    return pattern, {squeezed(name): entry for name, entry in names.items()}
 
 
 def benchmarks(text: Text) -> list[tuple[Text, Entry]]:
     """Registry benchmarks by name. Short names that are plain words too, such as DROP, count only in capitals."""
-    entries = all_entries()
-    names = {name: entry for entry in entries for name in (*entry.aliases, entry.title, entry.name)}
-    by_key = {squeezed(name.replace("+", "plus")): entry for name, entry in names.items()}
+    pattern, entries = _registry()
     return [
         (name, entry)
-        for name in text.without(URL).without(FILE).find_all(_benchmark_names(tuple(names)))
-        if not re.fullmatch("[A-Za-z][a-z]{1,4}", name.value)
-        and (entry := by_key.get(squeezed(name.value.replace("+", "plus"))))
+        for name in text.without(URL).without(FILE).find_all(pattern)
+        if not re.fullmatch("[A-Za-z][a-z]{1,4}", name.value) and (entry := entries.get(squeezed(name.value)))
     ]
 
 
 def squeezed(name: str) -> str:
-    return words(name).replace(" ", "")
+    return words(name.replace("+", "plus")).replace(" ", "")

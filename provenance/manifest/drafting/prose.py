@@ -1,10 +1,11 @@
-"""Sentences and list items. One may declare several sources, the base model, a total, or that something was not used."""
+"""Sentences and list items. One may declare several sources, or a total, or deny that something was used."""
 
 import re
 
 from provenance.manifest.drafting import phrases
-from provenance.manifest.drafting.claims import Context, Declared, Entry, Pair, Text
+from provenance.manifest.drafting.claims import Context, Declared, Entry, Pair, SourceClaim, Text
 from provenance.manifest.drafting.entries import add_entry, role_in
+from provenance.manifest.drafting.overall import read_base, read_overall, read_training_file
 from provenance.manifest.drafting.vocabulary import (
     ABOUT_DATA,
     ACQUIRED,
@@ -19,7 +20,6 @@ from provenance.manifest.drafting.vocabulary import (
     meaning_of,
     phrase,
 )
-from provenance.rows.layout import DATA_SUFFIXES, data_suffix
 
 _LONGEST_PASSAGE = 4000
 _SENTENCE = re.compile(r"(?<!approx)(?<!e\.g)(?<!i\.e)[.!?]\s+(?=\S)")
@@ -28,7 +28,16 @@ _ITEM = re.compile(r",\s(?:and\s|plus\s|or\s)?|\s(?:and|plus|or|nor|\+)\s|:\s")
 _LABEL = re.compile(
     r"\*\*([^*]{1,100}?):?\*\*:?|((?:[^\s:]{1,100}\s){0,5}?[^\s:]{1,100}?)(?::(?:\s|$)|\s(?:[—–]|--?)\s)"
 )
-_AGAINST = re.compile(r"\b(?:decontaminat\w{2,3}|filtered|checked|screened|dedup\w{2,7})\sagainst\s[^;)]{1,400}", re.I)
+_AGAINST = re.compile(
+    r"\b(?:decontaminat\w{2,3}|filtered|checked|screened|dedup\w{2,7})\sagainst\s(?:[^;).]|\.(?=\w)){1,400}", re.I
+)
+_SUBJECT = re.compile(
+    r"^(?!(?:we|it|they|th\w{2,3}\s(?:was|were)|all|both|only|each|every\w{0,5})\b)((?:[\w.'’-]{1,40}\s){1,4}?)"
+    r"(?:\([^()]{1,300}\)\s)?(?:(?:was|were)\s(?:also\s)?)?(?:fetched|downloaded|cloned)\b",
+    re.I,
+)
+_PREDICATE = re.compile(r"\s(?:(?:were|are)\s|(?:only|solely)\s(?:for|to|as)\s)[^()]{1,300}$|\s\w{3,10}\ssplits\.?$")
+_REFERS_BACK = re.compile(r"(?:it|they|th(?:at|is|ese|ose))\b", re.I)
 _DENIED_TAIL = re.compile(r",\s(?:and\s|but\s)?(?=(?:no|not|never)\s)|\s(?:and|with)\s(?=no\s|never\s)")
 _BASE = phrase(
     r"base (?:model|checkpoint|weights)(?!['’]s)|(?:fine ?tuned|initiali[sz]ed|start(?:ed|s|ing)?) from"
@@ -42,7 +51,8 @@ _HOLDOUT = re.compile(
 )
 _TOTAL = phrase(
     r"total(?:ling|ing|s)?|in all|altogether|combined"
-    r"|(?:training|final|sft) (?:set|file|corpus|mix|mixture|data|dataset)(?: \S{1,80})? (?:has|had|holds|contains|is|was)"
+    r"|(?:training|final|sft) (?:set|file|corpus|mix|mixture|data|dataset)(?: \S{1,80})?"
+    r" (?:has|had|holds|contains|is|was)"
 )
 _LIST_LEAD = phrase(r"splits? of|trained on|(?:datasets|data sets|sources)(?=:)|against")
 _BARE_NAME = re.compile(r"`?(?=\S{0,60}(?:\w[-_]\w|[a-z][A-Z]|[a-zA-Z]\d))([A-Za-z][\w.-]{1,60}\w)`?(?=\s?\(|\.?$)")
@@ -55,48 +65,6 @@ def labelled(text: Text) -> tuple[Text | None, Text]:
         return None, text.saying(text.value.replace("**", ""))
     rest = text.part(match.end())
     return text.part(*match.span(match.lastindex or 0)), rest.saying(rest.value.replace("**", "").lstrip("—–-: "))
-
-
-def read_base(text: Text, declared: Declared) -> None:
-    """`text` is known to speak of the base model."""
-    plain = text.without(phrases.URL)
-    if repo := text.find(phrases.HUB_URL) or plain.without(phrases.FILE).find(phrases.REPO):
-        declared.state("base model", repo)
-        declared.state("base revision", text.find(phrases.REVISION))
-    elif re.match(r"\W{0,3}(?:none|null|false|n/a|no base|from scratch)\b", text.value, re.I):
-        declared.state("base model", text.saying("none"))
-    elif text:
-        declared.todos.append(f"{text.cite} gives the base model as {text.value}, which is no Hub id")
-
-
-def read_training_file(text: Text, declared: Declared) -> None:
-    named = next((file for file in text.find_all(phrases.FILE) if data_suffix(file.value) in DATA_SUFFIXES), None)
-    if named and (path := declared.folder.find(named.value, named.file)):
-        declared.state("training file", named.saying(path))
-    elif named:
-        declared.todos.append(f"{named.cite} names the training file {named.value}, which is not in the folder")
-
-
-def read_overall(key: str, text: Text, declared: Declared) -> bool:
-    """Takes a value that is about the whole submission, and says whether this was one."""
-    meaning = meaning_of(key)
-    if meaning == "base":
-        read_base(text, declared)
-    elif meaning == "base revision":
-        declared.state("base revision", text.saying(text.value.strip("`. ")))
-    elif meaning == "total":
-        found = [count for count, _ in phrases.counts(text)]
-        declared.state("total", phrases.as_count(text) or next(iter(found), None))
-        read_training_file(text, declared)
-    elif phrase(r"(?:final )?(?:train|training|corpus) (?:data )?(?:file|path)").fullmatch(key):
-        read_training_file(text, declared)
-    elif phrase(r"h[oe]ld ?out(?: frac\w{0,4}| ratio| share)?").fullmatch(key) and (
-        share := text.find(re.compile(r"^(?:0\.\d{1,6}|\d{1,2}(?:\.\d{1,3})?\s?%)"))
-    ):
-        declared.state("holdout", share)
-    else:
-        return False
-    return True
 
 
 def _bounded(text: Text, declared: Declared) -> Text:
@@ -151,26 +119,27 @@ def add_if_described(entry: Entry, declared: Declared) -> None:
 def _without_steps(text: Text, declared: Declared) -> Text:
     declared.state("holdout", text.find(_HOLDOUT))
     for against in text.find_all(_AGAINST):
-        _read_clause(against.split(_SENTENCE)[0], (), declared, is_listed=False)
-    sentences = [sentence.without(_AGAINST) for sentence in text.split(_SENTENCE)]
-    if not text.find(_AGAINST):
-        return text
-    joined, line = "", text.line
-    for sentence in sentences:
-        joined += "\n" * (sentence.line - line) + f"{sentence.value}. "
-        line = sentence.line + sentence.value.count("\n")
-    return text.saying(joined)
+        _read_clause(against, (), declared, is_listed=False)
+    return text.without(_AGAINST)
 
 
 def read_passage(text: Text, context: Context, declared: Declared, *, is_listed: bool = False) -> None:
     plain = _bounded(text.saying(text.value.replace("**", "")), declared)
+    latest: list[SourceClaim] = []
     for sentence in _without_steps(plain, declared).split(_SENTENCE):
         for clause in sentence.split(_CLAUSE):
+            known = len(declared.sources)
             head, *denied = clause.split(_DENIED_TAIL) or [clause]
             # `X was fetched, but not used` is one statement. `X, and never Y` is two.
             is_one = not any(_names_place(tail, declared) for tail in denied)
             if not _read_base_clause(clause, declared):
                 _read_clause(clause if is_one else head, context, declared, is_listed=is_listed)
+            if not declared.sources[known:] and _REFERS_BACK.match(clause.value):
+                # `X was fetched for a first run. That run was abandoned.`
+                unused = clause.find(NOT_USED)
+                for claim in latest:
+                    claim.offer("role", role_in(clause) or (unused and unused.saying("excluded")))
+            latest = declared.sources[known:]
 
 
 def _is_overall(text: Text) -> bool:
@@ -251,7 +220,11 @@ def _read_clause(clause: Text, context: Context, declared: Declared, *, is_liste
     if DENIAL.match(clause.value):
         return
     items, lead = _items(clause, declared)
-    totals = [item for item in items if _is_total(item, lead if item is items[0] else [], len(items), clause)]
+    subject = clause.find(_SUBJECT)
+    if subject and len(items) < 2 and not phrases.counts(subject) and not subject.find(_BASE):
+        add_if_described(Entry(subject, [("", clause)], context, is_listed), declared)
+        return
+    totals = [item for item in items if _is_total(item, lead if item is items[0] else [], len(items), clause, declared)]
     for item in totals[:1]:
         declared.state("total", phrases.counts(item.pairs[0][1])[0][0])
         read_training_file(clause if len(items) == 1 else item.pairs[0][1], declared)
@@ -266,7 +239,7 @@ def _read_clause(clause: Text, context: Context, declared: Declared, *, is_liste
             add_entry(Entry(item.label, item.pairs, (*shared, *context), is_listed), declared)
 
 
-def _is_total(item: Entry, lead: list[Text], items: int, clause: Text) -> bool:
+def _is_total(item: Entry, lead: list[Text], items: int, clause: Text, declared: Declared) -> bool:
     text = item.pairs[0][1]
     found = phrases.counts(text)
     if not found or any(cue.search(found[0][1]) for cue in (GENERATED, PROVIDED, DERIVED)) or text.find(GENERATED):
@@ -274,11 +247,9 @@ def _is_total(item: Entry, lead: list[Text], items: int, clause: Text) -> bool:
     if any(words.find(_TOTAL) for words in (text, *lead)):
         return not text.find(phrases.URL)
     # `trained on 13,933 rows: 526 provided, ...`
-    is_plain = re.fullmatch(r"(?:training )?(?:rows|examples|samples)", found[0][1]) and not phrases.REPO.search(
-        text.value
-    )
+    is_plain = re.fullmatch(r"(?:training )?(?:rows|examples|samples)", found[0][1])
     introduces = items == 1 or re.search(rf"{found[0][1]}\s?:", clause.value)
-    return bool(is_plain and introduces and text.find(TRAINING) and not phrases.benchmarks(text))
+    return bool(is_plain and introduces and text.find(TRAINING) and not _names_place(text, declared))
 
 
 def _shared_words(items: list[Entry], lead: list[Text]) -> Context:
@@ -287,6 +258,6 @@ def _shared_words(items: list[Entry], lead: list[Text]) -> Context:
         return ()
     first, last = items[0].pairs[0][1], items[-1].pairs[0][1]
     opening = re.match(r"(?:(?!\S{0,60}[/\d]|\S{1,60}[A-Z]|\()\S{1,30}\s{1,9}){1,12}", first.value)
-    predicate = re.search(r"\s(?:(?:were|are)\s|(?:only|solely)\s(?:for|to|as)\s)[^()]{1,300}$", last.value)
+    predicate = _PREDICATE.search(last.value)
     shared = [last.part(predicate.start())] if predicate else []
     return (*shared, *([first.part(0, opening.end())] if opening else []), *lead)

@@ -119,11 +119,13 @@ def _base_model(values: dict[str, Text]) -> list[str]:
     return _nested("base_model", [_cited("repo:", values["base model"]), *(revision or unpinned)])
 
 
-def _corpus(values: dict[str, Text]) -> list[str]:
+def _corpus(values: dict[str, Text], sources: list[SourceClaim]) -> list[str]:
     lines = [*_field("rows", values.get("total"), Corpus), *_field("path", values.get("training file"), Corpus)]
     if share := values.get("holdout"):
         step = _nested("holdout", list(_field("fraction", share, Holdout)))
         lines += _nested("steps", _item(step))
+    if any(source.get("role") == "decontamination" for source in sources):
+        lines.append(_todo("if the removal lists dropped rows, add a `decontaminate` step to the corpus"))
     return _nested("corpus", lines)
 
 
@@ -166,7 +168,7 @@ def render(declared: Declared, sources: list[SourceClaim]) -> str:
         _name(declared),
         *_base_model(declared.values),
         *(_nested("sources", [line for source in sources for line in _source(source)]) or no_sources),
-        *_corpus(declared.values),
+        *_corpus(declared.values, sources),
         *_nested("evidence", evidence),
         *_nested("artifacts", [line for item in declared.artifacts.values() for line in _artifact(item, declared)]),
         *map(_todo, todos[:_MOST_TODOS]),

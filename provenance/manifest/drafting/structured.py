@@ -9,6 +9,7 @@ from provenance.manifest.drafting import phrases, prose
 from provenance.manifest.drafting.artifacts import read_artifact
 from provenance.manifest.drafting.claims import Context, Declared, Entry, Pair, Text
 from provenance.manifest.drafting.entries import add_entry, role_in
+from provenance.manifest.drafting.overall import read_base, read_overall, read_training_file
 from provenance.manifest.drafting.vocabulary import (
     ABOUT_ARTIFACTS,
     ABOUT_DATA,
@@ -86,6 +87,16 @@ def read_tree(tree: Tree, start: Text, declared: Declared) -> None:
         ):
             declared.state("name", child.text)
     _visit(root, (), declared, in_sources=isinstance(tree.value, list))
+    _read_generators(root, declared)
+
+
+def _read_generators(root: _Node, declared: Declared) -> None:
+    """Generators that are named at the top belong to the file's generated source, if it has just one."""
+    generated = [claim for claim in declared.sources if root.key.file in claim.files and claim.origin == "generated"]
+    for child in root.children() if len(generated) == 1 else []:
+        if meaning_of(child.key.value) == "by" and not re.fullmatch("models?|by", words(child.key.value)):
+            pairs = [("by", child.text)] if child.is_scalar else child.pairs("by")
+            generated[0].extend("by", [text for key, text in pairs if meaning_of(key) == "by"])
 
 
 def _is_about_data(key: Text) -> bool:
@@ -119,7 +130,7 @@ def _read_base(node: _Node, declared: Declared) -> None:
     named = [text for key, text in pairs if meaning_of(key) in ("name", "repo", "base", "url", "by") or "id" in key]
     with_id = [text for text in named or [text for _, text in pairs] if "/" in text.value]
     for text in (with_id or named or [text for key, text in pairs if not key])[:1]:
-        prose.read_base(text, declared)
+        read_base(text, declared)
     for key, text in pairs:
         if meaning_of(key) in ("revision", "base revision") and text.value != "null":
             declared.state("base revision", text)
@@ -133,7 +144,7 @@ def _read_scalar(node: _Node, context: Context, declared: Declared, *, in_source
     if node.value is None or isinstance(node.value, bool) or text.value.lower() in ("true", "false"):
         return
     is_apart = any(role_in(above) or above.find(GENERATED) for above in context)
-    if not (meaning == "total" and is_apart) and prose.read_overall(key, text, declared):
+    if not (meaning == "total" and is_apart) and read_overall(key, text, declared):
         return
     label = node.key if "." in key else None
     if read_artifact(Entry(label, [("", text)], (node.key.saying(words(key)), *context) if key else context), declared):
@@ -143,7 +154,7 @@ def _read_scalar(node: _Node, context: Context, declared: Declared, *, in_source
     elif meaning == "rows" and (in_corpus or (is_top and words(key) not in ("size", "n", "count"))):
         declared.state("total", phrases.as_count(text))
     elif meaning == "path" and in_corpus:
-        prose.read_training_file(text, declared)
+        read_training_file(text, declared)
     elif meaning == "note":
         prose.read_passage(text, context, declared)
     elif not key and in_sources:
@@ -160,7 +171,7 @@ def _read_keyed_source(node: _Node, context: Context, declared: Declared) -> Non
             name = re.sub(r"^(?:n|num)_|_(?:count|rows|examples|samples)$", "", key.value)
             add_entry(Entry(key.saying(name), [("rows", text)], context), declared)
     elif _WHOLE_CORPUS.fullmatch(key.value) and phrases.FILE.fullmatch(text.value):
-        prose.read_training_file(text, declared)
+        read_training_file(text, declared)
     elif _WHOLE_CORPUS.fullmatch(key.value) or _PARTS.search(key.value) or meaning_of(key.value) in ("name", "repo"):
         prose.read_item(text, (key.saying(words(key.value)), *context), declared)
     elif meaning_of(key.value) is None:
@@ -180,11 +191,17 @@ def _is_record(node: _Node) -> bool:
     has_parts = any(_PARTS.search(words(child.key.value)) and child.children() for child in children)
     if node.key and _WHOLE_CORPUS.fullmatch(node.key.value):
         has_parts = has_parts or any(map(_is_record_of_rows, children))
+    if _IDENTIFYING.isdisjoint(meaning_of(child.key.value) for child in children if child.is_scalar):
+        has_parts = has_parts or any(meaning_of(child.key.value) is None and _has_place(child) for child in children)
     is_named = not node.key and bool(node.path) and "name" in meanings
     is_described = bool(meanings & _IDENTIFYING or meanings & {"split", "role", "in training", "sha256", "bytes"})
     return is_named or (
         not has_parts and (is_described or ("total" in meanings and bool(GENERATED.search(node.key.value))))
     )
+
+
+def _has_place(node: _Node) -> bool:
+    return any(meaning_of(child.key.value) in ("url", "repo", "path", "rows") for child in node.children())
 
 
 def _is_record_of_rows(node: _Node) -> bool:

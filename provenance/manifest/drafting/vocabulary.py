@@ -75,7 +75,7 @@ NOT_USED = phrase(
     r"|(?:used?|uses|contains?|includes?) no"
 )
 DENIAL = re.compile(r"\W{0,3}(?:no|none|nothing|neither|nor|not|never|without)\s", re.I)
-NOTHING = re.compile(r"\W{0,3}(?:none|null|n/?a|no|false|nothing|unknown|tbd)?\W{0,3}(?:\(.{0,200})?", re.I | re.S)
+NOTHING = re.compile(r"\W{0,3}(?:(?:none|null|n/?a|no|false|nothing|unknown|tbd)\W{0,3}(?:\(.{0,200})?)?", re.I | re.S)
 
 # In order of precedence: a test split that is "not trained on, only for decontamination" is not merely excluded.
 ROLES = {
@@ -88,7 +88,8 @@ ROLES = {
     "excluded": phrase(r"abandoned|discarded|excluded|scrapped|superseded|left out|dropped (?:entirely|from)"),
     "holdout": phrase(
         r"held out|hold out|heldout|holdout|(?:eval|evaluation|validation|testing) only"
-        r"|only (?:used )?(?:for|to) (?:eval\w{0,7}|validation|testing)|(?<![\s\S])eval(?:uation)?(?: data\w{0,4}| sets?)?$"
+        r"|only (?:used )?(?:for|to) (?:eval\w{0,7}|validation|testing)"
+        r"|^eval(?:uation)?(?: data\w{0,4}| sets?)?$"
     ),
     "calibration": phrase(r"calibrat(?:ion|ed?|ing)|thresholds? (?:were |was )?tun(?:ed|ing)"),
     "distillation": phrase(r"distil{1,2}(?:ation|ed)?|own (?:responses|outputs|generations|completions|answers)"),
