@@ -26,6 +26,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent
 _KERNELS = ("provenance/compiled.py", "provenance/limits.py", "provenance/rows/*.py", "provenance/overlap/*.py")
+BLOCK = 64
 _WORD = ir.IntType(64)
 _INT = numba.types.int64
 
@@ -76,9 +77,9 @@ def inline(function: _Function) -> _Function:
     return _compile(function, no_cpython_wrapper=True, forceinline=True)
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, arguments[0])
-    return builder.gep(array.data, [arguments[1]])
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, first: int = 0) -> Any:
+    array = context.make_array(signature.args[first])(context, builder, arguments[first])
+    return builder.gep(array.data, [arguments[first + 1]])
 
 
 def _at(_: Any, array: Any, index: Any) -> Any:
@@ -125,12 +126,42 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
     return numba.types.void(array, _INT), generate
 
 
+def _in_range(_: Any, array: Any, index: Any, low: Any, high: Any, set_bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(8), BLOCK)
+
+        def spread(value: Any) -> Any:
+            single = builder.insert_element(vector(None), builder.trunc(value, vector.element), ir.IntType(32)(0))
+            return builder.shuffle_vector(single, single, ir.VectorType(ir.IntType(32), BLOCK)(None))
+
+        address = builder.bitcast(_address(context, builder, signature, arguments), vector.as_pointer())
+        lowest, highest, bits = map(spread, arguments[2:])
+        above = builder.sub(builder.or_(builder.load(address, align=1), bits), lowest)
+        return builder.bitcast(builder.icmp_unsigned("<=", above, builder.sub(highest, lowest)), _WORD)
+
+    return _INT(array, _INT, _INT, _INT, _INT), generate
+
+
+def _copy_block(_: Any, target: Any, place: Any, source: Any, position: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer = ir.VectorType(ir.IntType(8), BLOCK).as_pointer()
+        block = builder.load(builder.bitcast(_address(context, builder, signature, arguments, 2), pointer), align=1)
+        builder.store(block, builder.bitcast(_address(context, builder, signature, arguments), pointer), align=1)
+
+    return numba.types.void(target, _INT, source, _INT), generate
+
+
 def _shift_right(_: Any, value: Any, bits: Any) -> Any:
     return _INT(_INT, _INT), lambda context, builder, signature, arguments: builder.lshr(*arguments)
 
 
 def _lowest_bit(_: Any, value: Any) -> Any:
     return _INT(_INT), lambda context, builder, signature, arguments: builder.cttz(arguments[0], ir.IntType(1)(0))
+
+
+def _without_lowest_bit(_: Any, value: Any) -> Any:
+    # Not `value & value - 1`: numba lets the optimiser assume that signed subtraction never overflows.
+    return _INT(_INT), lambda context, builder, signature, values: builder.and_(values[0], builder.sub(values[0], _WORD(1)))
 
 
 # Indexing through these skips numba's test for a negative index, and always yields int64: mixing in a uint64 would
@@ -142,19 +173,15 @@ store8: Callable[[Bytes, int, int], None] = intrinsic(_store8)
 prefetch: Callable[[Ints, int], None] = intrinsic(_prefetch)
 shift_right: Callable[[int, int], int] = intrinsic(_shift_right)
 lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)
-
-EACH_BYTE = 0x0101010101010101
-HIGH_BITS = -0x7F7F7F7F7F7F7F80
-_LOW_BITS = 0x7F7F7F7F7F7F7F7F
+without_lowest_bit: Callable[[int], int] = intrinsic(_without_lowest_bit)
+# A bit for each of BLOCK bytes that, with `set_bits` set, lies from `low` to `high`. LLVM picks the vector instructions.
+in_range: Callable[[Bytes, int, int, int, int], int] = intrinsic(_in_range)
+copy_block: Callable[[Bytes, int, Bytes, int], None] = intrinsic(_copy_block)
 
 
 @inline
-def bytes_equal_to(word: int, byte: int) -> int:
-    """The high bit of each of the word's eight bytes that equals `byte`."""
-    difference = word ^ (EACH_BYTE * byte)
-    # The sum is unsigned because numba lets the optimiser assume that signed sums never overflow.
-    carried = np.int64(np.uint64(difference & _LOW_BITS) + np.uint64(_LOW_BITS))
-    return ~(carried | difference) & HIGH_BITS  # type: ignore[return-value]
+def equal_to(data: Bytes, position: int, byte: int) -> int:
+    return in_range(data, position, byte, byte, 0)
 
 
 @inline

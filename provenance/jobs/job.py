@@ -167,7 +167,7 @@ class Job(Staged):
             inputs=summaries.input_files([*self.bodies, *self.allowances]) + self.documents(),
             passed_over=sorted({name for body in self.bodies for name in body.listing.passed_over}),
             benchmarks=used,
-            hits=summaries.hit_summary(self.hits, splits),
+            hits=summaries.hit_summary(self.hits, splits, self.index),
             settings=ScanSettings(**from_policy, fields=list(self.selection), exclude=list(self.exclude)),
             run=RunDetails(
                 id=uuid.uuid4().hex, started=self._started, finished=_now(), prefect_flow_run=self.prefect_flow_run

@@ -4,14 +4,17 @@ import math
 
 import numpy as np
 
-from provenance.compiled import Bytes, Ints, at, kernel, put, shift_right
+from provenance.compiled import Bytes, Ints, at, inline, kernel, put, shift_right
 from provenance.overlap.shingles import ANCHOR_LETTERS, SHINGLE, shingle_at
 from provenance.overlap.table import VALUE_BITS, Table, entries_of
-from provenance.overlap.tokens import MIX, NUMBER, Tokens, masked
+from provenance.overlap.tokens import MIX, NUMBER, WORD, Tokens, masked
 
 # A shingle in more items than this points at none of them, and is kept only for a part that has nothing rarer.
 _COMMON = 8
 _COVER_NEEDED = 0.2
+_COMMONPLACE = 75
+# A part with this many shingles keeps more than one of them through its edits. One alone is mostly chance.
+_SEVERAL = 9
 _RARE_OPENING = 64
 _MOST_COUNTED = 10_000
 
@@ -64,8 +67,18 @@ def weigh(tokens: Tokens, parts: Ints, sharers: Ints, weight: Bytes) -> None:
             put(weight, token, max(int(255 / math.sqrt(most)), 1))
 
 
+@inline
+def _is_commonplace(keys: Ints, information: Bytes, token: int) -> bool:
+    """A shingle such as "is one of the", which any text is full of. One with no word keeps its numbers, and is not."""
+    held, has_word = 0, False
+    for inside in range(token, token + SHINGLE):
+        held += at(information, inside) if at(keys, inside) & 3 != NUMBER else 10
+        has_word |= at(keys, inside) & 3 == WORD
+    return has_word and held <= _COMMONPLACE
+
+
 @kernel
-def seed_entries(tokens: Tokens, parts: Ints, sharers: Ints, needed: Ints, entries: Ints) -> int:
+def seed_entries(tokens: Tokens, parts: Ints, sharers: Ints, information: Bytes, needed: Ints, entries: Ints) -> int:
     count = 0
     for index in range(len(parts)):
         part, before = at(parts, index), count
@@ -75,10 +88,10 @@ def seed_entries(tokens: Tokens, parts: Ints, sharers: Ints, needed: Ints, entri
             logarithms += math.log(at(sharers, token))
         ceiling = max(_COMMON, math.exp(logarithms / (end - first)) + 0.5)
         for token in range(first, end):
-            if at(sharers, token) <= ceiling:
+            if at(sharers, token) <= ceiling and not _is_commonplace(tokens.keys, information, token):
                 put(entries, count, shingle_at(tokens.keys, token) << VALUE_BITS | part)
                 count += 1
-        put(needed, part, max(SHINGLE, int(_COVER_NEEDED * (count - before))))
+        put(needed, part, max(SHINGLE + (count - before >= _SEVERAL), int(_COVER_NEEDED * (count - before))))
     return count
 
 

@@ -16,12 +16,13 @@ from provenance.overlap.index import Anchors, Catalogue, Index, flattened, index
 from provenance.overlap.information import UNIT, information_of
 from provenance.overlap.items import BenchmarkSplit, Item
 from provenance.overlap.parts import ANSWER, CHOICE, FULL_TEXT, PASSAGE, QUESTION, parts_of
+from provenance.overlap.quotes import Quotes, packed_quotes
 from provenance.overlap.settings import Settings
 from provenance.overlap.shingles import ANCHOR_LETTERS, hash_anchors, hash_ngrams
 from provenance.overlap.table import VALUE_BITS, VALUE_MASK, Table, table_of
 from provenance.overlap.tokens import CHARACTER, PADDING, Tokeniser, Tokens
 
-_BATCH_ITEMS = 2000
+_BATCH_ITEMS = 1000
 # Shorter parts than these are sought only whole, or only beside their question.
 _EDITABLE_TOKENS, _LONG_ANSWER_TOKENS = 7, 20
 _NUMERIC_TOKENS, _NUMERIC_SHARE = 60, 0.5
@@ -65,6 +66,9 @@ def _batch_columns(items: list[Item], tokeniser: Tokeniser, settings: Settings) 
         "context_end": token_at(1),
         "part_counts": np.array([len(own) for own in by_item], np.int64),
         "id_letters": np.frombuffer(b"".join(ids), np.uint8),
+        "quotes": np.frombuffer(quotes := packed_quotes(items), np.uint8),
+        "quote_lengths": np.array([len(quotes)]),
+        "quoted_lengths": np.array([len(items)]),
         "id_lengths": np.array([len(text) for text in ids], np.int64),
     }
 
@@ -92,7 +96,7 @@ def _columns(splits: Sequence[BenchmarkSplit], settings: Settings) -> Arrays:
             types[name] = array.dtype
     buffers["letters"].extend(bytes(PADDING))
     columns = {name: np.frombuffer(buffer, types[name]) for name, buffer in buffers.items()}
-    for name in ("token_lengths", "lengths", "id_lengths"):
+    for name in ("token_lengths", "lengths", "id_lengths", "quote_lengths", "quoted_lengths"):
         np.cumsum(columns[name], out=columns[name])
     return columns
 
@@ -138,12 +142,12 @@ def _count_sharers(tokens: Tokens, columns: Arrays, item: Ints, parts: Ints) -> 
 
 def _shingle_table(tokens: Tokens, catalogue: Catalogue, sharers: Ints, parts: Ints) -> Table:
     entries = np.empty(np.diff(tokens.first)[parts].sum(), np.int64)
-    return table_of(entries[: boilerplate.seed_entries(tokens, parts, sharers, catalogue.needed, entries)])
+    return table_of(entries[: boilerplate.seed_entries(tokens, parts, sharers, catalogue.information, catalogue.needed, entries)])
 
 
 def _anchor_table(tokens: Tokens, anchors: Anchors) -> Table:
     hashes = np.empty(len(anchors.part), np.int64)
-    hash_anchors(tokens.letters, (tokens.starts[tokens.first[anchors.part]] + anchors.offset).astype(np.uint32), hashes)
+    hash_anchors(tokens.letters, (anchors.source + anchors.offset).astype(np.uint32), hashes)
     return table_of(hashes << VALUE_BITS | np.arange(len(hashes)), bloom_bits=24)
 
 
@@ -184,7 +188,9 @@ def _build(splits: Sequence[BenchmarkSplit], settings: Settings) -> Arrays:
     boilerplate.weigh(tokens, sought, sharers, catalogue.weight)
     shingles = _shingle_table(tokens, catalogue, sharers, editable)
     del sharers
-    anchors = Anchors(*boilerplate.anchor_offsets(tokens, sought, catalogue.information, catalogue.weight))
+    anchored, offsets = boilerplate.anchor_offsets(tokens, sought, catalogue.information, catalogue.weight)
+    sources = tokens.starts[tokens.first[anchored]]
+    anchors = Anchors(anchored, offsets, sources, tokens.starts[tokens.first[anchored + 1]] - sources)
     permutations = minhash.permutations()
     return flattened(
         {
@@ -200,6 +206,7 @@ def _build(splits: Sequence[BenchmarkSplit], settings: Settings) -> Arrays:
             "benchmark": columns["benchmark"],
             "is_checkable": scoring.checkable_items(catalogue, lengths, sought, settings),
             "id_letters": columns["id_letters"],
+            "quotes": Quotes(columns["quotes"], columns["quote_lengths"], columns["quoted_lengths"]),
             "id_offsets": columns["id_lengths"],
         }
     )

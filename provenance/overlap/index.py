@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from provenance.compiled import Bytes, Floats, Ints
 from provenance.overlap.array_cache import Arrays
+from provenance.overlap.quotes import Quotes
 from provenance.overlap.table import Table
 from provenance.overlap.tokens import Tokens
 
@@ -37,8 +38,12 @@ class Catalogue(NamedTuple):
 
 
 class Anchors(NamedTuple):
+    """For each anchor: its part, how far into the part's letters it is, and where those start and how many they are."""
+
     part: Ints
     offset: Ints
+    source: Ints
+    length: Ints
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,7 @@ class Index:
     is_checkable: Bytes
     id_letters: Bytes
     id_offsets: Ints
+    quotes: Quotes
 
     @cached_property
     def item_ids(self) -> pa.Array:

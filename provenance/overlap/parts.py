@@ -17,6 +17,7 @@ _SENTENCE_START = re.compile(r"(?<=[.?!])[\"”’')]*\s+(?=[A-Z\"“])|(?<=[。
 _ABOUT_A_TEXT = re.compile(
     r"\b(passage|quot\w+|excerpt|speech|poem|author|text|lines|words|said|wrote|written)\b", re.I
 )
+_WORDS_BESIDE_DIAGRAM = 20
 
 
 class Part(NamedTuple):
@@ -44,10 +45,14 @@ def _context_of(question: str, has_choices: bool) -> tuple[int, int]:
     return (0, ask) if ask > len(question) / 2 and (has_choices or _ABOUT_A_TEXT.search(question, ask)) else (0, 0)
 
 
+def _without_diagrams(text: str) -> str:
+    """Drawing code is much alike from one problem to the next, so a text that says enough without it is judged so."""
+    rest = _DIAGRAM.sub(" ", text).strip() if "[asy]" in text else text
+    return rest if len(rest) == len(text) or len(rest.split()) >= _WORDS_BESIDE_DIAGRAM else text
+
+
 def _portable_parts(question: str) -> list[Part]:
-    """What survives when a task is ported to another language, or a problem loses its diagram."""
-    if "[asy]" in question:
-        return [Part(QUESTION, _DIAGRAM.sub(" ", question))]
+    """What survives when a task is ported to another language."""
     if not (('"""' in question or "'''" in question or "/*" in question) and (names := _FUNCTION.findall(question))):
         return []
     docstrings = [match[match.lastindex or 0] for match in _DOCSTRING.finditer(question)]
@@ -58,12 +63,15 @@ def _portable_parts(question: str) -> list[Part]:
 def parts_of(item: Item, *, with_full_text: bool) -> list[Part]:
     parts = []
     for question in (question.strip() for question in item.questions):
-        parts += [Part(QUESTION, question, _context_of(question, bool(item.choices))), *_portable_parts(question)]
+        text = _without_diagrams(question)
+        parts += [Part(QUESTION, text, _context_of(text, bool(item.choices))), *_portable_parts(text)]
+        if "[asy]" in text:
+            parts.append(Part(QUESTION, _DIAGRAM.sub(" ", text)))
     if item.passage:
         parts.append(Part(PASSAGE, item.passage))
     parts += [Part(CHOICE, choice, is_right_choice=choice in item.answers) for choice in item.choices]
     answers = [answer for answer in item.answers if answer not in item.choices]
-    parts += [Part(ANSWER, answer) for answer in answers]
+    parts += [Part(ANSWER, _without_diagrams(answer)) for answer in answers]
     if with_full_text:
         parts.append(Part(FULL_TEXT, "\n".join([item.passage, *item.questions, *item.choices, *answers])))
     return parts

@@ -72,7 +72,7 @@ def _whole_question_is_leaked(matches: Matches, settings: Settings) -> Ints:
     needed = np.where(places[placement.IS_POSED], _POSED, np.where(places[placement.IS_ASKED], _ASKED, _EMBEDDED))
     # The order of its words counts for a little too.
     held = information + 0.1 * (matches.length - _SHORT_TOKENS) - _STEM_SURCHARGE * (near[support.CHOICES] >= 0)
-    is_short_but_telling = (held >= needed) & (matches.length >= _SHORT_TOKENS - (information >= _ASKED))
+    is_short_but_telling = (held >= needed) & (matches.length >= _SHORT_TOKENS - places[placement.IS_ASKED])
     is_telling = np.where(matches.length < settings.ngram_size, is_short_but_telling, information >= _WHOLE_QUESTION)
     has_choices = (near[support.CHOICES] >= 0.7) & (near[support.CHOICE_INFORMATION] >= 0.8)
     is_backed = (backing > 0) & (information + backing >= _WITH_SUPPORT)

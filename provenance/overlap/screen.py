@@ -4,13 +4,13 @@ A window is a row of WINDOW_COLUMNS numbers. Kernels that make windows return ho
 than fit; the caller then gives them more room.
 """
 
-from provenance.compiled import Ints, at, inline, kernel, prefetch, put, subroutine
+from provenance.compiled import Bytes, Ints, at, inline, kernel, lowest_bit, prefetch, put, subroutine, without_lowest_bit
 from provenance.overlap import minhash
 from provenance.overlap.index import Anchors, Catalogue
 from provenance.overlap.markup import first_at_least
 from provenance.overlap.shingles import ANCHOR_LETTERS, SHINGLE
 from provenance.overlap.table import VALUE_BITS, VALUE_MASK, Table
-from provenance.overlap.tokens import Tokens, masked, same_letters
+from provenance.overlap.tokens import NUMBER, Tokens, masked, same_letters
 
 # The part, the text and its range of tokens, how many of them shingles cover, and the longest covered run.
 PART, TEXT, START, END, COVERED, RUN = range(6)
@@ -24,8 +24,8 @@ _MARGIN = 48
 # Hardly a word is this long, so the text has lost its spaces, and an anchor may start anywhere in it.
 RUN_ON_LETTERS = 16
 _UNMISTAKABLE_LETTERS = 40
-SET_WORDS = 128
-_RESEMBLANCE = 0.45
+SET_WORDS = 64
+_RESEMBLANCE = 0.5
 
 
 @inline
@@ -94,10 +94,14 @@ def gather_votes(pairs: Ints, text: Tokens, items: Tokens, needed: Ints, run: in
 @kernel
 def inner_positions(text: Tokens, positions: Ints) -> int:
     """Every position inside a run-on token."""
-    count = 0
-    for token in range(len(text.keys)):
-        if at(text.starts, token + 1) - at(text.starts, token) >= RUN_ON_LETTERS:
-            for position in range(at(text.starts, token) + 1, at(text.starts, token + 1)):
+    count, starts = 0, text.starts
+    for block in range(0, len(text.keys), 64):
+        bits = 0
+        for offset in range(min(64, len(text.keys) - block)):
+            bits |= (at(starts, block + offset + 1) - at(starts, block + offset) >= RUN_ON_LETTERS) << offset
+        while bits:
+            token, bits = block + lowest_bit(bits), without_lowest_bit(bits)
+            for position in range(at(starts, token) + 1, at(starts, token + 1)):
                 if count < len(positions):
                     put(positions, count, position)
                 count += 1
@@ -116,9 +120,7 @@ def whole_parts(pairs: Ints, positions: Ints, text: Tokens, items: Tokens, ancho
     count, tokens = 0, len(text.keys)
     for index in range(len(pairs)):
         anchor = at(pairs, index) & VALUE_MASK
-        part = at(anchors.part, anchor)
-        source = at(items.starts, at(items.first, part))
-        length = at(items.starts, at(items.first, part + 1)) - source
+        source, length = at(anchors.source, anchor), at(anchors.length, anchor)
         begin = at(positions, at(pairs, index) >> VALUE_BITS) - at(anchors.offset, anchor)
         if begin < 0 or begin + max(length, ANCHOR_LETTERS) > at(text.starts, tokens):
             continue
@@ -129,7 +131,7 @@ def whole_parts(pairs: Ints, positions: Ints, text: Tokens, items: Tokens, ancho
         row = first_at_least(text.first, start + 1, 0, len(text.first)) - 1
         has_edges = _is_edge(text, start, begin) and _is_edge(text, end - 1, begin + length)
         if end <= at(text.first, row + 1) and (has_edges or length >= _UNMISTAKABLE_LETTERS):
-            count = _emit(windows, count, part, row, start, end, end - start, end - start)
+            count = _emit(windows, count, at(anchors.part, anchor), row, start, end, end - start, end - start)
     return count
 
 
@@ -183,13 +185,14 @@ def _is_member(keys: Ints, token: int, members: Ints) -> int:
 
 
 @subroutine
-def _resembles(items: Tokens, catalogue: Catalogue, part: int, members: Ints) -> bool:
+def _resembles(items: Tokens, information: Bytes, part: int, members: Ints) -> bool:
     """Whether enough of the part's information is among the members, in any order."""
-    found, total = 0, 0
+    found, total, count = 0, 0, 0
     for token in range(at(items.first, part), at(items.first, part + 1)):
-        value = min(at(catalogue.information, token), 40)
-        found, total = found + value * _is_member(items.keys, token, members), total + value
-    return found >= _RESEMBLANCE * total
+        value = at(information, token) if at(items.keys, token) & 3 != NUMBER else 1
+        is_member = _is_member(items.keys, token, members)
+        found, total, count = found + value * is_member, total + value, count + is_member
+    return found >= _RESEMBLANCE * total and count >= _RESEMBLANCE * (at(items.first, part + 1) - at(items.first, part))
 
 
 @subroutine
@@ -227,7 +230,7 @@ def near_duplicates(
         base = index * WINDOW_COLUMNS
         suggested, start, end = at(dense, base + PART), at(dense, base + START), at(dense, base + END)
         _fill_set(text.keys, start, end, members)
-        if not _resembles(items, catalogue, suggested, members):
+        if not _resembles(items, catalogue.information, suggested, members):
             continue
         first, last = at(items.first, suggested), at(items.first, suggested + 1)
         _fill_set(items.keys, first, last, members)
@@ -236,6 +239,6 @@ def near_duplicates(
         _fill_set(text.keys, start, end, members)
         for neighbour in range(minhash.neighbours(bands, signature, suggested, found)):
             part = at(found, neighbour)
-            if part == suggested or _resembles(items, catalogue, part, members):
+            if part == suggested or _resembles(items, catalogue.information, part, members):
                 count = _emit(windows, count, part, at(dense, base + TEXT), start, end, 0, 0)
     return count

@@ -59,24 +59,23 @@ class Searcher:
     def _windows(self, fill: Callable[[Ints], int]) -> Ints:
         return self._filled("windows", fill, np.int64, (WINDOW_COLUMNS,)).copy()
 
-    def _pairs(self, source: table.Table, hashes: Ints) -> Ints:
-        passed = self._room("passed", len(hashes) + 1, np.uint32)
-        passed = passed[: table.probe(source, hashes, passed)]
+    def _pairs(self, source: table.Table, places: int, probe: Callable[..., int], *subject: Ints) -> Ints:
+        passed, hashes = self._room("passed", places, np.uint32), self._room("hashes", places)
+        passed = passed[: probe(source, *subject, passed, hashes)]
         return self._filled("pairs", lambda pairs: table.look_up(source, hashes, passed, pairs))
 
+    def _whole_at(self, text: Tokens, positions: Ints) -> Ints:
+        index = self._index
+        pairs = self._pairs(index.anchor_table, len(positions), shingles.probe_anchors, text.letters, positions)
+        return self._windows(lambda windows: screen.whole_parts(pairs, positions, text, index.tokens, index.anchors, windows))
+
     def _whole_windows(self, text: Tokens) -> Ints:
-        index, found = self._index, []
         inner = self._filled("inner", lambda positions: screen.inner_positions(text, positions), np.uint32)
-        for positions in (text.starts[:-1], inner):
-            hashes = self._room("hashes", len(positions))[: len(positions)]
-            shingles.hash_anchors(text.letters, positions, hashes)
-            arguments = (self._pairs(index.anchor_table, hashes), positions, text, index.tokens, index.anchors)
-            found.append(self._windows(lambda windows: screen.whole_parts(*arguments, windows)))  # noqa: B023
-        return _distinct(np.concatenate(found))
+        return _distinct(np.concatenate([self._whole_at(text, text.starts[:-1]), self._whole_at(text, inner)]))
 
     def _dense_windows(self, text: Tokens, run: int) -> Ints:
-        index, hashes = self._index, self._room("hashes", len(text.keys))
-        pairs = self._pairs(index.shingles, hashes[: shingles.hash_shingles(text.keys, hashes)])
+        index = self._index
+        pairs = self._pairs(index.shingles, len(text.keys), shingles.probe_shingles, text.keys)
         arguments = (pairs, text, index.tokens, index.catalogue.needed, run, self._votes)
         return self._windows(lambda windows: screen.gather_votes(*arguments, windows))
 
@@ -91,8 +90,8 @@ class Searcher:
         return _distinct(self._windows(lambda windows: screen.near_duplicates(*arguments, windows)))
 
     def _ngram_windows(self, text: Tokens) -> Ints:
-        index, size, hashes = self._index, self._settings.ngram_size, self._room("hashes", len(text.keys))
-        pairs = self._pairs(index.ngrams, hashes[: shingles.hash_ngrams(text, size, hashes)])
+        index, size, ngrams = self._index, self._settings.ngram_size, self._room("ngrams", len(text.keys))
+        pairs = self._pairs(index.ngrams, len(text.keys), table.probe, ngrams[: shingles.hash_ngrams(text, size, ngrams)])
         reached = np.zeros_like(self._votes)
         return self._windows(lambda windows: screen.shared_ngrams(pairs, text, index.tokens, size, reached, windows))
 
@@ -111,7 +110,8 @@ class Searcher:
         """Windows, their measures, and which of them hold a part whole."""
         index, run = self._index, max(self._settings.ngram_size - _RUN_ALLOWANCE, shingles.SHINGLE + 1)
         whole, dense = self._whole_windows(text), self._dense_windows(text, run)
-        dense = dense[~np.isin(_identity(dense), _identity(whole))]
+        if len(whole):
+            dense = dense[~np.isin(_identity(dense), _identity(whole))]
         with_run = np.flatnonzero(dense[:, RUN] >= run)
         by_ngram, ngram_measures = self._measured(text, dense[with_run])
         has_ngram = ngram_measures[:, alignment.NGRAM] >= 0

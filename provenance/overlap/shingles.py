@@ -1,7 +1,7 @@
 """The three kinds of hash by which items are found: short shingles, anchors of letters, and exact n-grams."""
 
 from provenance.compiled import Bytes, Ints, at, inline, kernel, load8, put, shift_right
-from provenance.overlap.table import finish_hash
+from provenance.overlap.table import HASH_BITS, Table, finish_hash, may_hold, note_passed
 from provenance.overlap.tokens import MIX, NUMBER, Tokens
 
 # With one word in five edited, some four in a row always survive.
@@ -23,16 +23,35 @@ def shingle_at(keys: Ints, token: int) -> int:
 
 
 @kernel
-def hash_shingles(keys: Ints, hashes: Ints) -> int:
-    count = max(len(keys) - SHINGLE + 1, 0)
-    for token in range(count):
-        put(hashes, token, shingle_at(keys, token))
+def probe_shingles(table: Table, keys: Ints, passed: Ints, hashes: Ints) -> int:
+    """The tokens whose shingle gets past the filter, and those shingles' hashes."""
+    count, total = 0, len(keys) - SHINGLE + 1
+    for block in range(0, total, 64):
+        bits = 0
+        for offset in range(min(64, total - block)):
+            bits |= may_hold(table, shingle_at(keys, block + offset)) << offset
+        count = note_passed(bits, block, passed, count)
+    for index in range(count):
+        put(hashes, index, shingle_at(keys, at(passed, index)))
     return count
 
 
 @inline
 def anchor_at(letters: Bytes, position: int) -> int:
-    return finish_hash(load8(letters, position) * MIX[0] ^ load8(letters, position + ANCHOR_LETTERS - 8) * MIX[1])
+    return shift_right(load8(letters, position) * MIX[0] ^ load8(letters, position + ANCHOR_LETTERS - 8) * MIX[1], 64 - HASH_BITS)
+
+
+@kernel
+def probe_anchors(table: Table, letters: Bytes, positions: Ints, passed: Ints, hashes: Ints) -> int:
+    count = 0
+    for block in range(0, len(positions), 64):
+        bits = 0
+        for offset in range(min(64, len(positions) - block)):
+            bits |= may_hold(table, anchor_at(letters, at(positions, block + offset))) << offset
+        count = note_passed(bits, block, passed, count)
+    for index in range(count):
+        put(hashes, index, anchor_at(letters, at(positions, at(passed, index))))
+    return count
 
 
 @kernel

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from provenance.compiled import Ints, at, inline, kernel, prefetch, put, shift_right
+from provenance.compiled import Ints, at, inline, kernel, lowest_bit, prefetch, put, shift_right, without_lowest_bit
 from provenance.overlap.tokens import MIX
 
 # An entry is a hash above a value, and never negative.
@@ -53,26 +53,37 @@ def entries_of(table: Table, hashed: int) -> tuple[int, int]:
     return start, end
 
 
+@inline
+def note_passed(bits: int, block: int, passed: Ints, count: int) -> int:
+    """Probes gather their answers as bits, 64 at a time, so that their loads do not wait on one another."""
+    while bits:
+        put(passed, count, block + lowest_bit(bits))
+        count, bits = count + 1, without_lowest_bit(bits)
+    return count
+
+
 @kernel
-def probe(table: Table, hashes: Ints, passed: Ints) -> int:
-    """The places in `hashes` that get past the filter."""
+def probe(table: Table, hashes: Ints, passed: Ints, passed_hashes: Ints) -> int:
+    """The places in `hashes` that get past the filter, and those hashes."""
     count = 0
     for place in range(len(hashes)):
-        put(passed, count, place)
-        count += may_hold(table, at(hashes, place))
+        if may_hold(table, at(hashes, place)):
+            put(passed, count, place)
+            put(passed_hashes, count, at(hashes, place))
+            count += 1
     return count
 
 
 @kernel
 def look_up(table: Table, hashes: Ints, passed: Ints, pairs: Ints) -> int:
-    """Each place above each value that its hash has. Returns how many there are, which may be more than fit."""
+    """Each passed place above each value that its hash has. Returns how many there are, which may be more than fit."""
     count = 0
     for index in range(len(passed)):
         if index + 2 * _AHEAD < len(passed):
-            prefetch(table.directory, at(hashes, at(passed, index + 2 * _AHEAD)) >> table.directory_shift)
-            slot = at(hashes, at(passed, index + _AHEAD)) >> table.directory_shift
+            prefetch(table.directory, at(hashes, index + 2 * _AHEAD) >> table.directory_shift)
+            slot = at(hashes, index + _AHEAD) >> table.directory_shift
             prefetch(table.entries, at(table.directory, slot))
-        start, end = entries_of(table, at(hashes, at(passed, index)))
+        start, end = entries_of(table, at(hashes, index))
         for entry in range(start, end):
             if count < len(pairs):
                 put(pairs, count, at(passed, index) << VALUE_BITS | at(table.entries, entry) & VALUE_MASK)

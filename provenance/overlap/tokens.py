@@ -9,9 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from provenance.compiled import (
+    BLOCK,
     Bytes,
     Ints,
     at,
+    equal_to,
+    in_range,
+    lowest_bit,
     inline,
     kernel,
     load8,
@@ -20,6 +24,7 @@ from provenance.compiled import (
     store8,
     subroutine,
     utf8_length,
+    without_lowest_bit,
 )
 from provenance.overlap.folding import DIGIT, LETTER, SEPARATOR, STANDALONE, Folding, folding
 from provenance.overlap.markup import SPACE, read_markup
@@ -29,24 +34,9 @@ WORD, SINGLE_LETTER, NUMBER, CHARACTER = range(4)
 
 MIX = (-0x61C8864680B583EB, -0x3D4D51C2D82B14B1, 0x165667B19E3779F9, 0x27D4EB2F165667C5, -0x7A1435883D4D519D)
 PADDING = 16
-_SPECIAL = 4
+_LOWER_CASE = 0x2020202020202020
 # One ligature, U+FDFA, makes 30 bytes of 3; one squared katakana word makes 6 tokens of 3 bytes.
 _LETTERS_A_BYTE, _TOKENS_A_BYTE = 10, 2
-
-
-def _ascii_table() -> Ints:
-    """For each byte: its folded letter, and above that its kind."""
-    table = np.full(256, _SPECIAL << 8, np.int16)
-    for byte in range(128):
-        character = chr(byte)
-        if character.isalnum():
-            table[byte] = ord(character.lower()) | (DIGIT if character.isdigit() else LETTER) << 8
-        elif (character.isprintable() or character.isspace()) and character not in "&<]%\\":
-            table[byte] = SEPARATOR << 8
-    return table
-
-
-_ASCII = _ascii_table()
 
 
 class Tokens(NamedTuple):
@@ -58,7 +48,7 @@ class Tokens(NamedTuple):
     first: Ints
 
 
-@subroutine
+@inline
 def _read_character(data: Bytes, position: int, end: int, table: Folding) -> tuple[int, int]:
     lead = at(data, position)
     if lead < 0x80:
@@ -72,25 +62,45 @@ def _read_character(data: Bytes, position: int, end: int, table: Folding) -> tup
     return position + length, code
 
 
+@inline
+def _needs_care(data: Bytes, position: int) -> int:
+    """The bytes of a block that are not plain ASCII: controls, other scripts, and `%&<\\]`, which may start markup."""
+    is_plain = in_range(data, position, 32, 126, 0) | in_range(data, position, 9, 13, 0)
+    return ~is_plain | in_range(data, position, 37, 38, 0) | equal_to(data, position, 60) | in_range(data, position, 92, 93, 0)
+
+
 @kernel
 def _split(data: Bytes, begins: Ints, ends: Ints, table: Folding, letters: Bytes, marks: Ints, first: Ints) -> int:
-    """A mark holds where a token starts in `letters`, above that where it starts in `data`, and on top whether it is
-    a character of an unspaced script."""
+    """A mark packs where a token starts in `letters` and in `data`, and whether it is of an unspaced script."""
     count, written = 0, 0
     for text in range(len(begins)):
         position, end, before = at(begins, text), at(ends, text), SEPARATOR
         put(first, text, count)
         while position < end:
-            entry = at(_ASCII, at(data, position))
-            kind = entry >> 8
-            if kind != _SPECIAL:
-                # Written always and kept only if wanted: a branch at each word's edge would be mispredicted.
-                put(letters, written, entry)
-                put(marks, count, written | position << 32)
-                is_kept = (kind + 3) >> 2
-                count += is_kept & ((kind ^ before) + 3) >> 2
-                written, before, position = written + is_kept, kind, position + 1
-                continue
+            if at(data, position) < 0x80 and position + BLOCK + PADDING <= len(data):
+                # Plain ASCII is taken a block at a time, with the edges of its words read from bit masks.
+                span = min(lowest_bit(_needs_care(data, position)), end - position)
+                inside = shift_right(-1, BLOCK - span) if span else 0
+                alphas, digits = in_range(data, position, 97, 122, 32) & inside, in_range(data, position, 48, 57, 0) & inside
+                heads = alphas & ~(alphas << 1) | digits & ~(digits << 1)
+                tails = alphas & ~shift_right(alphas, 1) | digits & ~shift_right(digits, 1)
+                is_new = 1 - (alphas & (before == LETTER) | digits & (before == DIGIT))
+                while heads:
+                    start, length = position + lowest_bit(heads), lowest_bit(tails) - lowest_bit(heads) + 1
+                    store8(letters, written, load8(data, start) | _LOWER_CASE)
+                    store8(letters, written + 8, load8(data, start + 8) | _LOWER_CASE)
+                    copied = 16
+                    while copied < length:
+                        store8(letters, written + copied, load8(data, start + copied) | _LOWER_CASE)
+                        copied += 8
+                    put(marks, count, written | start << 32)
+                    count, written, is_new = count + is_new, written + length, 1
+                    heads, tails = without_lowest_bit(heads), without_lowest_bit(tails)
+                if span:
+                    before = (alphas >> (span - 1) & 1) * LETTER + (digits >> (span - 1) & 1) * DIGIT
+                position += span
+                if span == BLOCK or position == end:
+                    continue
             origin = position
             position, code = _read_character(data, position, end, table)
             place = at(table.first_step, code)
@@ -111,22 +121,17 @@ def _split(data: Bytes, begins: Ints, ends: Ints, table: Folding, letters: Bytes
 
 @kernel
 def _key_tokens(letters: Bytes, marks: Ints, count: int, starts: Ints, keys: Ints) -> None:
-    start = 0
+    """A key mixes a token's first and last eight bytes. Tokens that differ only between those are told apart later."""
     for token in range(count):
-        end = at(marks, token + 1) & 0xFFFFFFFF
-        length = end - start
-        head = load8(letters, start) << (64 - 8 * min(length, 8))
-        lead = at(letters, start)
-        mixed = head * MIX[0]
-        if length > 8:
-            for offset in range(8, length, 8):
-                mixed = (mixed ^ shift_right(mixed, 29) ^ load8(letters, min(start + offset, end - 8))) * MIX[1]
-        mixed = (mixed ^ shift_right(mixed, 32)) * MIX[2]
-        kind = NUMBER if lead <= 57 else length == 1
-        put(keys, token, shift_right(mixed, 32) & ~3 | kind | shift_right(at(marks, token), 63) * CHARACTER)
+        mark = at(marks, token)
+        start, end = mark & 0xFFFFFFFF, at(marks, token + 1) & 0xFFFFFFFF
+        unused = 64 - 8 * min(end - start, 8)
+        head, tail = load8(letters, start), load8(letters, max(end - 8, start))
+        mixed = ((head << unused) ^ shift_right(head << unused, 32)) * MIX[0] ^ (tail << unused ^ end - start) * MIX[1]
+        kind = NUMBER if head & 0xFF <= 57 else end - start == 1
+        put(keys, token, shift_right(mixed, 32) & ~3 | kind | mark >> 63 & CHARACTER)
         put(starts, token, start)
-        start = end
-    put(starts, count, start)
+    put(starts, count, at(marks, count))
 
 
 @inline
@@ -169,7 +174,7 @@ class Tokeniser:
         # Pages that are never written cost nothing, so the worst case can be allowed for.
         if size > self._capacity:
             self._capacity = size = size + size // 4
-            self._letters = np.empty(size * _LETTERS_A_BYTE + 2 * PADDING, np.uint8)
+            self._letters = np.empty(size * _LETTERS_A_BYTE + 2 * BLOCK, np.uint8)
             self.marks = np.empty(size * _TOKENS_A_BYTE + 1, np.int64)
             self._starts = np.empty(len(self.marks), np.uint32)
             self._keys = np.empty(len(self.marks), np.uint32)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -9,13 +10,13 @@ import pyarrow.compute as pc
 
 from benchmarks_registry.resolution import Resolution
 from provenance.overlap.index import Index
-from provenance.overlap.items import BenchmarkSplit, Item
+from provenance.overlap.items import BenchmarkSplit
+from provenance.overlap.quotes import quotes_of
 from provenance.report.model import BenchmarkUsed, HitSummary, InputFile, Overlap, ShownHit, SourceSeen
 from provenance.scanning.body import Body
 from provenance.scanning.hit_table import where
 
 _SHOWN = {"contaminated": 200, "suspect": 100, "allowed": 50}
-_ITEM_CHARACTERS = 2000
 
 
 def input_files(bodies: Sequence[Body]) -> list[InputFile]:
@@ -95,12 +96,7 @@ def sources_seen(bodies: Sequence[Body], hits: pa.Table, benchmarks: Resolution)
     ]
 
 
-def _item_text(item: Item) -> str:
-    text = "\n".join(filter(None, [*item.questions, *item.choices, *item.answers, item.passage]))
-    return text if len(text) <= _ITEM_CHARACTERS else text[:_ITEM_CHARACTERS] + "…"
-
-
-def _sample(hits: pa.Table, most: int) -> list[dict[str, object]]:
+def _sample(hits: pa.Table, most: int) -> list[dict[str, Any]]:
     """The first hits of each source and benchmark in turn, so that one large leak does not crowd out the rest."""
     quoted = hits.filter(pc.is_valid(hits["excerpt"]))
     seen: Counter[tuple[str, str]] = Counter()
@@ -111,14 +107,12 @@ def _sample(hits: pa.Table, most: int) -> list[dict[str, object]]:
     return list(quoted.take(np.sort(np.argsort(turns, kind="stable")[:most])).to_pylist())
 
 
-def hit_summary(hits: pa.Table, splits: Sequence[BenchmarkSplit]) -> HitSummary:
+def hit_summary(hits: pa.Table, splits: Sequence[BenchmarkSplit], index: Index | None) -> HitSummary:
     by_severity = {severity: where(hits, severity=severity) for severity in _SHOWN}
     sample = [hit for severity, found in by_severity.items() for hit in _sample(found, _SHOWN[severity])]
-    for split in splits:
-        own = [hit for hit in sample if (hit["benchmark"], hit["split"]) == (split.benchmark, split.split)]
-        wanted = set() if split.gated else {hit["item_id"] for hit in own}
-        texts = {item.id: _item_text(item) for item in split.items() if item.id in wanted} if wanted else {}
-        for hit in own:
-            hit.update(item_text=texts.get(str(hit["item_id"])), excerpt=None if split.gated else hit["excerpt"])
+    gated = {split.benchmark for split in splits if split.gated}
+    quotes = quotes_of(index.quotes, [hit["item"] for hit in sample]) if index else {}
+    for hit in sample:
+        hit.update({"item_text": None, "excerpt": None} if hit["benchmark"] in gated else {"item_text": quotes[hit["item"]]})
     shown = [ShownHit.model_validate({name: hit[name] for name in ShownHit.model_fields}) for hit in sample]
     return HitSummary(total=hits.num_rows, shown=shown, **{name: found.num_rows for name, found in by_severity.items()})

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from provenance.compiled import Bytes, Ints
+from provenance.compiled import BLOCK, Bytes, Ints
 from provenance.rows.row_text import RowText
 
 
@@ -102,5 +102,5 @@ class ByteChunk(Chunk):
 
     def _empty_output(self) -> tuple[TextBatch, Bytes]:
         """Room for this chunk's text, which no format makes longer by more than a byte a row, and refusal flags."""
-        room = np.empty(int((self.ends - self.starts).sum()) + len(self) + 16, np.uint8)
+        room = np.empty(int((self.ends - self.starts).sum()) + len(self) + BLOCK, np.uint8)
         return TextBatch(room, np.zeros(len(self) + 1, np.int64)), np.zeros(len(self), np.uint8)

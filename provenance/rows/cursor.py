@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from provenance import limits
-from provenance.compiled import Bytes, Ints, at, bytes_equal_to, kernel, load8, lowest_bit, put
+from provenance.compiled import BLOCK, Bytes, Ints, at, equal_to, kernel, lowest_bit, put
 from provenance.errors import UnavailableError
 from provenance.rows.chunk import ByteChunk
 from provenance.rows.streams import Stream
@@ -55,7 +55,7 @@ class Cursor:
         return True
 
     def advance(self, length: int) -> None:
-        self.line += int(np.count_nonzero(self.data[:length] == ord("\n")))
+        self.line += _count_lines(self.data[:length])
         self.offset += length
         self.data = self.data[length:]
 
@@ -83,17 +83,23 @@ class Cursor:
 
 
 @kernel
+def _count_lines(data: Bytes) -> int:
+    count = 0
+    for position in range(len(data)):
+        count += at(data, position) == 10
+    return count
+
+
+@kernel
 def split_lines(data: Bytes, is_last: bool, starts: Ints, ends: Ints) -> tuple[int, int]:
     """Lines that are not blank. Only a line feed ends one: U+2028 and U+0085 are text."""
     size, count, start = len(data), 0, 0
     while start < size and count < len(starts):
         end = start
-        while end + 8 <= size:
-            found = bytes_equal_to(load8(data, end), 10)
-            if found:
-                end += lowest_bit(found) >> 3
-                break
-            end += 8
+        while end + BLOCK <= size and not equal_to(data, end, 10):
+            end += BLOCK
+        if end + BLOCK <= size:
+            end += lowest_bit(equal_to(data, end, 10))
         while end < size and at(data, end) != 10:
             end += 1
         if end == size and not is_last:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from provenance.compiled import Bytes, Ints, at, bytes_equal_to, kernel, load8, lowest_bit, put, subroutine
+from provenance.compiled import BLOCK, Bytes, Ints, at, equal_to, kernel, lowest_bit, put, subroutine
 from provenance.errors import UnavailableError
 from provenance.rows.chunk import ByteChunk
 from provenance.rows.cursor import Cursor, split_lines
@@ -24,10 +24,9 @@ _LOOKAHEAD = 1 << 16
 def _string_end(data: Bytes, position: int) -> int:
     size = len(data)
     while position < size:
-        if position + 8 <= size:
-            word = load8(data, position)
-            stops = bytes_equal_to(word, 34) | bytes_equal_to(word, 92)
-            position += lowest_bit(stops) >> 3
+        if position + BLOCK <= size:
+            stops = equal_to(data, position, 34) | equal_to(data, position, 92)
+            position += lowest_bit(stops)
             if stops == 0:
                 continue
         if at(data, position) == 34:

@@ -12,17 +12,17 @@ import numpy as np
 
 from provenance import limits
 from provenance.compiled import (
-    HIGH_BITS,
+    BLOCK,
     Bytes,
     Ints,
     at,
-    bytes_equal_to,
+    copy_block,
+    equal_to,
     escaped_code_point,
+    in_range,
     kernel,
-    load8,
     lowest_bit,
     put,
-    store8,
     subroutine,
     utf8_length,
 )
@@ -90,15 +90,13 @@ def _write_utf8(out: Bytes, written: int, code: int) -> int:
 def _copy_string(data: Bytes, position: int, end: int, out: Bytes, written: int) -> tuple[int, int]:
     """Decode from just after an opening quote. Returns the position after the closing one, or -1."""
     while position < end:
-        if position + 8 <= end:
-            word = load8(data, position)
-            store8(out, written, word)
-            stops = bytes_equal_to(word, _QUOTE) | bytes_equal_to(word, _BACKSLASH) | word & HIGH_BITS
-            if stops == 0:
-                position, written = position + 8, written + 8
-                continue
-            plain = lowest_bit(stops) >> 3
+        if position + BLOCK <= len(data):
+            copy_block(out, written, data, position)
+            marks = equal_to(data, position, _QUOTE) | equal_to(data, position, _BACKSLASH)
+            plain = min(lowest_bit(marks | in_range(data, position, 0x80, 0xFF, 0)), end - position)
             position, written = position + plain, written + plain
+            if plain == BLOCK or position == end:
+                continue
         byte = at(data, position)
         if byte == _QUOTE:
             return position + 1, written
