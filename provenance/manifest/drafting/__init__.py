@@ -30,5 +30,5 @@ def draft_manifest(folder: Path) -> str:
         except LineError as error:
             declared.todos.append(f"{file.name}:{error.line} could not be read: {error}")
         except UnavailableError as error:
-            declared.todos.append(f"{file.name} could not be read: {error}")
+            declared.todos.append(f"{file.name} could not be read to its end: {error}")
     return render(declared, settled_sources(declared))

@@ -78,6 +78,7 @@ class SourceClaim:
     todos: list[str] = field(default_factory=list)
     names: set[str] = field(default_factory=set)
     files: set[str] = field(default_factory=set)
+    ancestors: set[str] = field(default_factory=set)
 
     def get(self, key: str) -> str:
         return self.values[key].value if key in self.values else ""
@@ -105,6 +106,7 @@ class Declared:
     sources: list[SourceClaim] = field(default_factory=list)
     artifacts: dict[str, dict[str, Text]] = field(default_factory=dict)
     todos: list[str] = field(default_factory=list)
+    mentions: int = 0
 
     def state(self, key: str, value: Text | None) -> None:
         """`key` is `name`, `base model`, `base revision`, `total`, `training file` or `holdout`. The first stands."""

@@ -2,7 +2,9 @@
 
 import posixpath
 import re
+from dataclasses import replace
 
+from provenance.errors import UnavailableError
 from provenance.manifest.drafting import phrases
 from provenance.manifest.drafting.claims import Declared, Entry, SourceClaim, Text
 from provenance.manifest.drafting.folder import Folder
@@ -22,6 +24,8 @@ from provenance.manifest.drafting.vocabulary import (
 )
 from provenance.rows.layout import DATA_SUFFIXES, data_suffix
 
+_MOST_MENTIONS = 1000
+_LONGEST_CONTEXT = 400
 _NO = re.compile(r"\W{0,3}(?:false|no|never)\b", re.I)
 _FREE_TEXT = (None, "name", "origin", "note", "role", "url", "repo")
 # What was done to some of a source's rows is not the role of the source.
@@ -41,6 +45,10 @@ def add_entry(entry: Entry, declared: Declared) -> None:
     texts = [text for text in (entry.label, *(text for _, text in entry.pairs)) if text]
     if not texts:
         return
+    declared.mentions += 1
+    if declared.mentions > _MOST_MENTIONS:
+        raise UnavailableError(f"line {texts[0].line} is past the limit of {_MOST_MENTIONS:,} mentions of sources")
+    entry = replace(entry, context=tuple(text.part(0, _LONGEST_CONTEXT) for text in entry.context))
     claim = SourceClaim(texts[0], entry.is_listed)
     free = [entry.label] if entry.label else []
     for key, text in entry.pairs:

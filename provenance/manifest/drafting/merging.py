@@ -2,22 +2,20 @@
 
 import posixpath
 import re
+from functools import lru_cache
 
 from provenance.manifest.counts import parse_count
 from provenance.manifest.drafting.claims import Declared, SourceClaim, Text, agree, disagreement
 from provenance.manifest.drafting.phrases import squeezed
 from provenance.manifest.drafting.vocabulary import PROVIDED, ROW_NOUNS, words
 
-_MOST_MENTIONS = 1000
 _PLACES = ("repo", "git", "url", "path")
 _FILLER = {*ROW_NOUNS.split("|"), "the", "data", "set", "dataset", "task", "train", "training", "of"}
 
 
 def settled_sources(declared: Declared) -> list[SourceClaim]:
-    if unread := declared.sources[_MOST_MENTIONS:]:
-        declared.todos.append(f"{len(unread):,} more mentions of sources were left out, from {unread[0].place.cite} on")
     sources: list[SourceClaim] = []
-    for claim in sorted(declared.sources[:_MOST_MENTIONS], key=lambda claim: not claim.is_listed):
+    for claim in sorted(declared.sources, key=lambda claim: not claim.is_listed):
         if earlier := _earlier(claim, sources):
             _absorb(earlier, claim)
         elif _is_aside(claim, sources):
@@ -45,8 +43,9 @@ def _differ(key: str, one: SourceClaim, other: SourceClaim) -> bool:
     return one.get(key).lower() != other.get(key).lower()
 
 
-def _telling_words(name: str) -> set[str]:
-    return {word.removesuffix("s") for word in words(name).split() if word not in _FILLER}
+@lru_cache(maxsize=4096)
+def _telling_words(name: str) -> frozenset[str]:
+    return frozenset(word.removesuffix("s") for word in words(name).split() if word not in _FILLER)
 
 
 def _kind(claim: SourceClaim) -> str | None:
@@ -54,36 +53,40 @@ def _kind(claim: SourceClaim) -> str | None:
 
 
 def _earlier(claim: SourceClaim, sources: list[SourceClaim]) -> SourceClaim | None:
-    possible = [
-        source
-        for source in sources
-        if not any(_differ(key, source, claim) for key in (*_PLACES, "split", "config"))
-        and not (claim.place.file in source.files and _differ("role", source, claim))
-    ]
-    for source in possible:
-        is_twin = claim.is_listed and claim.place.file in source.files and _differ("rows", source, claim)
-        same_place = any(_both(key, source, claim) and not _differ(key, source, claim) for key in _PLACES[1:])
-        if not is_twin and (
-            source.names & claim.names
-            or same_place
-            or (_both("repo", source, claim) and agree(source.values["repo"], claim.values["repo"]))
-        ):
-            return source
-    # Two entries of one list are two sources, however alike. Elsewhere a source may go by another name.
-    possible = [source for source in possible if not claim.is_listed or claim.place.file not in source.files]
-    possible = [
-        source for source in possible if not _both("repo", source, claim) and not _differ("role", source, claim)
-    ]
-    counted = [s for s in possible if _both("rows", s, claim) and agree(s.values["rows"], claim.values["rows"])]
-    mine = _telling_words(claim.get("name"))
-    named = [
-        s for s in possible if mine and (theirs := _telling_words(s.get("name"))) and (mine <= theirs or theirs <= mine)
-    ]
-    alike = [s for s in possible if _kind(s) == _kind(claim) == "provided" and not _both("rows", s, claim)]
-    counted = [s for s in counted if _kind(s) == _kind(claim) or not (_kind(s) and _kind(claim))] or [
-        s for s in counted if s in named
-    ]
-    return next((found[0] for found in (counted, named, alike) if len(found) == 1), None)
+    possible = [source for source in sources if not _are_apart(source, claim)]
+    return next((source for source in possible if _are_one(source, claim)), None) or _renamed(claim, possible)
+
+
+def _are_apart(source: SourceClaim, claim: SourceClaim) -> bool:
+    """Between files, another role or count is a disagreement. Within one, it marks another source."""
+    keys = [*_PLACES, "split", "config"]
+    if claim.place.file in source.files:
+        keys += ["role", "rows"] if claim.is_listed else ["role"]
+    return any(_differ(key, source, claim) for key in keys)
+
+
+def _are_one(source: SourceClaim, claim: SourceClaim) -> bool:
+    same_place = any(claim.get(key) and claim.get(key).lower() == source.get(key).lower() for key in _PLACES)
+    return same_place or bool(source.names & claim.names)
+
+
+def _renamed(claim: SourceClaim, sources: list[SourceClaim]) -> SourceClaim | None:
+    """Two entries of one list are two sources, however alike. Elsewhere a source may go by another name."""
+    name, kind = _telling_words(claim.get("name")), _kind(claim)
+    counted, named, provided = [], [], []
+    for source in sources:
+        in_one_list = claim.is_listed and claim.place.file in source.files
+        if in_one_list or _both("repo", source, claim) or _differ("role", source, claim):
+            continue
+        theirs = _telling_words(source.get("name"))
+        if name and theirs and (name <= theirs or theirs <= name):
+            named.append(source)
+        if _both("rows", source, claim):
+            fits = not kind or _kind(source) in (kind, None)
+            counted += [source] if fits and agree(source.values["rows"], claim.values["rows"]) else []
+        elif _kind(source) == kind == "provided":
+            provided.append(source)
+    return next((found[0] for found in (counted, named, provided) if len(found) == 1), None)
 
 
 def _absorb(source: SourceClaim, claim: SourceClaim) -> None:
@@ -127,19 +130,16 @@ def _name_uniquely(sources: list[SourceClaim]) -> None:
 
 
 def _parent(reference: Text, source: SourceClaim, sources: list[SourceClaim]) -> SourceClaim | None:
-    others = [other for other in sources if other is not source and not _descends(other, source)]
+    others = [other for other in sources if other is not source and source.get("name") not in other.ancestors]
     said = _telling_words(reference.value)
-    guesses = (
-        [other for other in others if squeezed(reference.value) in other.names or other.get("path") == reference.value],
+    key, is_provided = squeezed(reference.value), reference.find(PROVIDED)
+    fitting = (
+        [other for other in others if key in other.names or other.get("path") == reference.value],
         [other for other in others if (name := _telling_words(other.get("name"))) and name <= said],
-        [other for other in others if reference.find(PROVIDED) and _kind(other) == "provided"],
+        [other for other in others if is_provided and _kind(other) == "provided"],
         [sources[sources.index(source) - 1]] if re.match(r"(?:them|these|those)\b", reference.value) else [],
     )
-    return next((found[0] for found in guesses if len(found) == 1 and found[0] in others), None)
-
-
-def _descends(source: SourceClaim, ancestor: SourceClaim) -> bool:
-    return any(name.value == ancestor.get("name") for name in source.lists.get("ancestors", []))
+    return next((found[0] for found in fitting if len(found) == 1 and found[0] in others), None)
 
 
 def _settle_parents(source: SourceClaim, sources: list[SourceClaim]) -> None:
@@ -148,9 +148,9 @@ def _settle_parents(source: SourceClaim, sources: list[SourceClaim]) -> None:
         if parent := _parent(reference, source, sources):
             name = reference.saying(parent.get("name"))
             source.extend("derived_from", [name])
-            line = [source, *(other for other in sources if _descends(other, source))]
-            for descendant in line:
-                descendant.extend("ancestors", [name, *parent.lists.get("ancestors", [])])
+            for other in sources:
+                if other is source or source.get("name") in other.ancestors:
+                    other.ancestors |= {name.value, *parent.ancestors}
     said = next(iter(stated), None) or source.values.get("derived")
     if said and source.origin in (None, "provided"):
         # In `mutants of the provided rows` it is the parent that was provided.

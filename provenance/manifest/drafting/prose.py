@@ -37,6 +37,7 @@ _SUBJECT = re.compile(
     re.I,
 )
 _PREDICATE = re.compile(r"\s(?:(?:were|are)\s|(?:only|solely)\s(?:for|to|as)\s)[^()]{1,300}$|\s\w{3,10}\ssplits\.?$")
+_SCORED = phrase(r"scores?|accuracy|achiev\w{1,3}|evaluated|pass@\d{1,3}")
 _REFERS_BACK = re.compile(r"(?:it|they|th(?:at|is|ese|ose))\b", re.I)
 _DENIED_TAIL = re.compile(r",\s(?:and\s|but\s)?(?=(?:no|not|never)\s)|\s(?:and|with)\s(?=no\s|never\s)")
 _BASE = phrase(
@@ -230,12 +231,13 @@ def _read_clause(clause: Text, context: Context, declared: Declared, *, is_liste
         read_training_file(clause if len(items) == 1 else item.pairs[0][1], declared)
     items = [item for item in items if item not in totals]
     shared = _shared_words(items, lead)
+    role = role_in(clause)
+    if clause.find(_SCORED) and not role:
+        return
+    cues = (TRAINING, GENERATED, PROVIDED, DERIVED, ACQUIRED, ABOUT_DATA, phrase("used?|uses"))
+    is_about_data = is_listed or role or any(clause.find(cue) for cue in cues)
     for item in items:
-        text = item.pairs[0][1]
-        is_about_data = any(clause.find(cue) for cue in (TRAINING, GENERATED, PROVIDED, DERIVED, ACQUIRED, ABOUT_DATA))
-        is_used = clause.find(phrase("used?|uses")) or role_in(clause) or (context and not phrases.benchmarks(text))
-        is_score = clause.find(phrase(r"scores?|accuracy|achiev\w{1,3}|evaluated|pass@\d{1,3}")) and not role_in(clause)
-        if (is_listed or is_about_data or is_used) and not is_score:
+        if is_about_data or (context and not phrases.benchmarks(item.pairs[0][1])):
             add_entry(Entry(item.label, item.pairs, (*shared, *context), is_listed), declared)
 
 
