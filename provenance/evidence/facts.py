@@ -32,6 +32,8 @@ class Transfer:
     is_command: bool = True
     # True if the recorded result shows that it did not go through.
     failed: bool = False
+    # Local files that what was fetched is saved or written into, as in `FileRead.path`.
+    written_to: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class FileRead:
     use: Use
     evidence: Evidence
     is_model: bool = False
+    # Local files that what was read is written into.
+    written_to: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

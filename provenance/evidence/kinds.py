@@ -1,0 +1,144 @@
+"""Telling what a file is from its name and its first bytes."""
+
+import posixpath
+import re
+
+from provenance.errors import UnavailableError
+from provenance.evidence.facts import FileKind
+from provenance.evidence.files import EvidenceFile
+from provenance.rows.streams import COMPRESSION_SUFFIXES, open_utf8
+
+_HEAD_BYTES = 128 * 1024
+_SUFFIXES: dict[FileKind, str] = {
+    "python": ".py .pyw",
+    "shell": ".sh .bash .zsh .ksh .slurm .sbatch .pbs .lsf .sge .mk .dockerfile .env .bat .ps1",
+    "notebook": ".ipynb",
+    "config": ".yaml .yml .toml .cfg .ini",
+    "log": ".log .out .err .stdout .stderr",
+    "transcript": ".traj .eval",
+    "document": ".md .markdown .rst .adoc",
+}
+_BY_SUFFIX = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_SHELL_NAMES = re.compile(
+    r"(?:gnu)?makefile|justfile|(?:docker|container)file(?:\..*)?|\.(?:bash|zsh)(?:_history|rc)|\.env"
+)
+_REQUIREMENTS = re.compile(r"(?:.*[-_.])?(?:requirements|constraints)(?:[-_.].*)?\.(?:txt|in)")
+_PROSE_NAMES = re.compile(r"(?:readme|licen[cs]e|notice|notes|changelog|authors|todo|data_sources|data_provenance)\b.*")
+_LOG_NAMES = re.compile(r"(?:^|[/_.-])(?:logs?|stdout|stderr|console|nohup|slurm)(?:$|[/_.\d-])|\.[oe]\d{3,}$")
+# What a model or a submitter says of itself is a claim, not a record of a run.
+_DECLARATIONS = re.compile(
+    r"(?:.*[-_.])?(?:manifest|provenance|policy|architecture|sources|attestation|report|lock|card)(?:[-_.].*)?"
+    r"|(?:adapter|generation|tokenizer|preprocessor|processor|quantize|quantization)_config|tokenizer|vocab"
+    r"|special_tokens_map|added_tokens|chat_template|.*\.index|trainer_state|dataset_infos|state"
+)
+_JSON_CONFIGS = re.compile(r"config|cfg|args|params|settings|recipe|dataset_info")
+_RUN_KEYS = re.compile(r'"(?:model_name_or_path|base_model|dataset_name|train_file|datasets|hf_hub_url)"\s*:')
+_TRANSCRIPT_NAMES = re.compile(r"transcript|trajector|rollout-|session|(?<![a-z])traj(?![a-z])")
+# Shapes that only an agent's harness writes. Each is a set of keys that must all occur.
+_AGENT_SHAPES = [
+    [re.compile(key) for key in keys]
+    for keys in (
+        (r'"(?:sessionId|parentUuid|session_id|leafUuid)"\s*:', r'"type"\s*:\s*"(?:user|assistant|summary|system)"'),
+        (r'"type"\s*:\s*"(?:assistant|user)"\s*,\s*"message"\s*:\s*\{',),
+        (r'"type"\s*:\s*"(?:session_meta|response_item|event_msg|turn_context|thread\.started|item\.completed)"',),
+        (r'"schema_version"\s*:\s*"ATIF',),
+        (r'"steps"\s*:\s*\[', r'"step_id"\s*:', r'"(?:agent|source)"\s*:'),
+        (r'"trajectory"\s*:\s*\[', r'"action"\s*:\s*"', r'"(?:environment|observation)"\s*:'),
+        (r'"action"\s*:\s*"(?:run|run_ipython|message|system)"', r'"args"\s*:\s*\{'),
+        (r'"kind"\s*:\s*"(?:Action|Observation|SystemPrompt)Event"',),
+        (r'"eval"\s*:\s*\{', r'"(?:task_id|run_id|plan|samples)"\s*:'),
+        (r'"(?:step|step_id|step_number)"\s*:\s*"?\d', r'"(?:command|cmd|tool|tool_name)"\s*:'),
+    )
+]
+_TOOL_CALLS = re.compile(r'"tool_calls"\s*:\s*\[\s*\{|"type"\s*:\s*"(?:tool_use|function_call)"|"(?:command|cmd)"\s*:')
+_ROLE_FIRST = re.compile(r'\s*(?:\[\s*)?\{[^{\[]{0,2000}?"role"\s*:')
+_CHAT_ROW = re.compile(r'"(?:messages|conversations?)"\s*:\s*\[')
+_DATA_NAMES = re.compile(r"(?:^|[/_.-])(?:data|datasets?|corpus|train|sft|dpo|shards?)(?:$|[/_.\d-])")
+
+
+def plain_name(name: str) -> str:
+    """In lower case, with no suffix of compression or log rotation."""
+    stem, suffix = posixpath.splitext(name.lower())
+    return re.sub(r"(?<=\.log)\.[\d-]+$", "", stem if suffix in COMPRESSION_SUFFIXES else stem + suffix)
+
+
+def is_requirements(name: str) -> bool:
+    return _REQUIREMENTS.fullmatch(posixpath.basename(plain_name(name))) is not None
+
+
+def kind_of_text(name: str, head: str) -> FileKind:
+    path = plain_name(name)
+    base = posixpath.basename(path)
+    stem, suffix = posixpath.splitext(base)
+    if _SHELL_NAMES.fullmatch(base) and suffix not in (".py", ".md"):
+        return "shell"
+    if is_requirements(name):
+        return "config"
+    if suffix in (".json", ".jsonl", ".ndjson"):
+        return _json_kind(path, stem, suffix, head)
+    if kind := _BY_SUFFIX.get(suffix):
+        if kind == "config" and _is_declaration(stem, head):
+            return "other"
+        return "transcript" if kind == "log" and _is_agent_record(head) else kind
+    if head.startswith("#!"):
+        return "python" if re.search(r"python|uv run", head.partition("\n")[0]) else "shell"
+    if suffix not in ("", ".txt") and not re.fullmatch(r"\.[oe]\d+", suffix):
+        return "other"
+    if _PROSE_NAMES.fullmatch(base):
+        return "document"
+    if "\0" in head:
+        return "other"
+    if _is_agent_record(head):
+        return "transcript"
+    if re.search(r"^#(?:SBATCH|PBS) ", head, re.M):
+        return "shell"
+    is_record = (
+        _LOG_NAMES.search(path) or _TRANSCRIPT_NAMES.search(base) or stem in ("commands", "downloads", "history")
+    )
+    return "log" if is_record else "other"
+
+
+def _is_declaration(stem: str, head: str) -> bool:
+    if re.search(r"^(?:learning_rate|lr|num_epochs|num_train_epochs) *[:=]", head, re.M) and "manifest" not in stem:
+        return False
+    is_manifest = re.search(r"^version *[:=]", head, re.M) and re.search(r"^(?:\[\[)?sources\b", head, re.M)
+    return bool(is_manifest or _DECLARATIONS.fullmatch(stem))
+
+
+def _is_agent_record(head: str) -> bool:
+    is_json = re.match(r'\s*(?:\[\s*)?\{\s*"', head) is not None
+    return is_json and any(all(key.search(head) for key in keys) for keys in _AGENT_SHAPES)
+
+
+def _json_kind(path: str, stem: str, suffix: str, head: str) -> FileKind:
+    # A transcript is not scanned for benchmark items, so rows of chat must never pass for one.
+    chats = _CHAT_ROW.findall(head)
+    is_rows = bool(chats) and (suffix != ".json" or len(chats) > 1 or head.lstrip().startswith("["))
+    first_key = re.match(r'\s*(?:\[\s*)?\{\s*(?:"id"\s*:[^,]{0,200},\s*)?"(?:messages|conversations?)"', head)
+    if _is_agent_record(head) and not (is_rows and first_key):
+        return "transcript"
+    if _TOOL_CALLS.search(head) and not is_rows and not _DATA_NAMES.search(path):
+        if chats or _ROLE_FIRST.match(head) or _TRANSCRIPT_NAMES.search(path):
+            return "transcript"
+    elif re.fullmatch(r"(?:agent[_-])?(?:transcript|trajectory)", stem) and not _DATA_NAMES.search(path):
+        return "transcript" if len(chats) < 2 else "other"
+    if suffix != ".json" or not head.lstrip().startswith("{") or _is_declaration(stem, head):
+        return "other"
+    if re.search(r'"(?:architectures|model_type|transformers_version|_class_name)"\s*:', head) and stem == "config":
+        return "other"
+    is_run = _JSON_CONFIGS.search(path) or re.search(r'"(?:learning_rate|model_name_or_path)"\s*:', head)
+    is_card = re.search(r'"(?:sources|download_checksums)"\s*:', head)
+    return "config" if is_run and _RUN_KEYS.search(head) and not is_card and len(head) < _HEAD_BYTES // 2 else "other"
+
+
+def kind_of(file: EvidenceFile) -> FileKind:
+    suffix = posixpath.splitext(plain_name(file.name))[1]
+    if suffix in (".safetensors", ".parquet", ".arrow", ".bin", ".pt", ".png", ".jpg", ".svg", ".csv"):
+        return "other"
+    try:
+        with open_utf8(file.location) as stream:
+            head = stream.read(_HEAD_BYTES).decode("utf-8-sig", errors="replace")
+    except UnavailableError:
+        # The name alone decides, and the search then reports the file as unread.
+        head = ""
+    return kind_of_text(file.name, head)

@@ -1,0 +1,160 @@
+"""A piece of code under search: how its lines are cited, and where its findings go."""
+
+import posixpath
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+from provenance.checks.record import Evidence
+from provenance.evidence.facts import FileKind, FileRead, TargetKind, Transfer, Use
+from provenance.evidence.files import EvidenceFile
+from provenance.evidence.ledger import Finding, Ledger
+from provenance.evidence.patterns import Pattern
+from provenance.evidence.targets import FETCHED, Target, is_local, is_url, known, local_path, locate
+
+# Code inside code, such as Python in a heredoc in an ssh command.
+EMBEDDING = 12
+
+
+@dataclass
+class FileSearch:
+    """What all the pieces of one file share."""
+
+    file: EvidenceFile
+    ledger: Ledger
+    # By kind of code. Passed in, because each language can hold the others.
+    readers: Mapping[FileKind, Callable[["Place"], None]]
+    unparsed: str | None = None
+    unread: str | None = None
+    # The patterns and lines already cited as a use, which are then no mention.
+    used: set[tuple[str, int | None, str | None]] = field(default_factory=set)
+
+    def note_unparsed(self, reason: str) -> None:
+        self.unparsed = self.unparsed or reason
+
+    def whole(self, text: str) -> "Place":
+        return Place(self, text, self.file.name, lambda line: line, self.ledger.add)
+
+    def mention(self, pattern: Pattern, line: int | None, quote: str, step: str | None = None) -> None:
+        if (pattern.source, line, step) not in self.used:
+            self.ledger.match(pattern, False, self.file.cite(line, quote, cite=step))
+
+    def wants(self, pattern: Pattern, is_use: bool) -> bool:
+        return not self.ledger.has_enough(pattern, is_use, self.file.name, self.file.owner)
+
+
+@dataclass(frozen=True)
+class Place:
+    """Methods take lines of `text`, counted from 1. `name` is the file that the text is, or is written to."""
+
+    search: FileSearch
+    text: str
+    name: str
+    file_line: Callable[[int], int | None]
+    keep: Callable[[Finding], None]
+    step: str | None = None
+    depth: int = 0
+    # The source line to quote, where `text` is a value that the code computed.
+    quote: str | None = None
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @property
+    def base_name(self) -> str:
+        return posixpath.basename(self.name)
+
+    def source(self, line: int, last: int | None = None) -> str:
+        lines = self.lines[line - 1 : min(last or line, line + 20)]
+        return self.quote or " ".join(text[:1000].strip().removesuffix("\\").strip() for text in lines)
+
+    def cite(self, line: int, last: int | None = None) -> Evidence:
+        return self.search.file.cite(self.file_line(line), self.source(line, last), cite=self.step)
+
+    def inner(self, text: str, line: int, *, in_place: bool = False) -> "Place":
+        """Embedded code. `in_place` says that its lines are this text's own, from `line` on."""
+        if in_place:
+            return replace(self, text=text, file_line=lambda at: self.file_line(line + at - 1), depth=self.depth + 1)
+        return replace(self, text=text, file_line=lambda _: self.file_line(line), depth=self.depth + 1)
+
+    def read_as(self, kind: FileKind) -> None:
+        if self.depth > EMBEDDING:
+            self.search.note_unparsed(f"it has code embedded more than {EMBEDDING} levels deep")
+        elif reader := self.search.readers.get(kind):
+            reader(self)
+
+    def note_use(self, text: str, line: int, last: int | None = None) -> None:
+        """`text` is run, or handed to something that runs."""
+        for pattern in self.search.ledger.patterns:
+            if pattern.find(text) is not None:
+                span = range(line, min(last or line, len(self.lines)) + 1)
+                shown = [at for at in span if pattern.find(self.lines[at - 1]) is not None]
+                for at in shown or [line]:
+                    self.cite_use(pattern, at)
+
+    def cite_use(self, pattern: Pattern, line: int) -> None:
+        if self.search.wants(pattern, True) or self.search.wants(pattern, False):
+            self.search.used.add((pattern.source, self.file_line(line), self.step))
+            self.search.ledger.match(pattern, True, self.cite(line))
+
+    def note_mentions(self) -> None:
+        """Call this last: every match that was not found to be a use is a mention."""
+        for pattern in self.search.ledger.patterns:
+            for line, quote in pattern.lines_in(self.text):
+                if not self.search.wants(pattern, False):
+                    break
+                self.search.mention(pattern, self.file_line(line), quote, self.step)
+
+    def at(self, line: int, last: int | None = None) -> "Site":
+        return Site(self, line, last)
+
+
+@dataclass(frozen=True)
+class Site:
+    """One call, command or setting. It makes findings, which the caller keeps once it knows their use."""
+
+    place: Place
+    line: int
+    last: int | None = None
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        return self.place.cite(self.line, self.last)
+
+    def transfer(
+        self, target: Target | None, direction: Literal["download", "upload"] = "download", **fields: Any
+    ) -> list[Finding]:
+        if target is None:
+            return []
+        named = {"revision": target.revision, "files": target.files, "config": target.config, "splits": target.splits}
+        named |= {name: value for name, value in fields.items() if value}
+        destination = local_path(str(named.pop("destination", "")))
+        fact = Transfer(direction, target.kind, target.name, self.evidence, destination=destination)
+        finding = Finding(fact)
+        finding.change(**named)
+        if destination:
+            finding.write_to(destination)
+        return [finding]
+
+    def read(self, text: str, use: Use = "unknown", *, is_model: bool = False) -> list[Finding]:
+        """A local path, or a URL where a reader takes one."""
+        if is_url(text):
+            return self.transfer(locate(text), use=use)
+        path = local_path(text)
+        return [Finding(FileRead(path, use, self.evidence, is_model))] if path else []
+
+    def load(self, kind: TargetKind, text: str, use: Use = "unknown", **fields: Any) -> list[Finding]:
+        """A name that may be a Hub id, a path or a URL."""
+        if FETCHED in text or not text:
+            return []
+        if is_url(text) or is_local(text, self.place.search.ledger.shipped):
+            return self.read(text, use, is_model=kind == "model")
+        findings = self.transfer(Target(kind, known(text)), use=use, **fields)
+        findings[0].may_be_local = True
+        return findings
+
+    def note_output(self, text: str) -> None:
+        if path := known(text) and local_path(text):
+            self.place.search.ledger.outputs.add(path)

@@ -1,0 +1,1 @@
+"""Python source, followed through its syntax tree and never run."""

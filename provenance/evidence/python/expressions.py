@@ -1,0 +1,222 @@
+"""The value of each kind of expression. Calls and statements are in `frame`."""
+
+import ast
+from abc import ABC, abstractmethod
+from collections import ChainMap
+from collections.abc import Iterator
+from dataclasses import replace
+
+from provenance.evidence.python.flow import compare, mark
+from provenance.evidence.python.plain import join_path, path_attribute, percent_format
+from provenance.evidence.python.values import (
+    NONE,
+    UNKNOWN,
+    Module,
+    Value,
+    combined,
+    derived,
+    either,
+    elements,
+    mapping,
+    sequence,
+    subscript,
+    text_value,
+    used_whole,
+)
+from provenance.evidence.targets import HOLE
+from provenance.evidence.uses import use_named
+
+Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
+
+
+class Expressions(ABC):
+    def __init__(self, module: Module, variables: ChainMap[str, Value]) -> None:
+        self.module = module
+        self.variables = variables
+
+    @abstractmethod
+    def bind(self, target: ast.expr, value: Value) -> None: ...
+
+    @abstractmethod
+    def turns(self, value: Value) -> list[Value]: ...
+
+    @abstractmethod
+    def spend(self) -> None: ...
+
+    def value(self, node: ast.AST | None) -> Value:
+        if node is None:
+            return NONE
+        self.spend()
+        if handler := getattr(self, f"_{type(node).__name__.lower()}", None):
+            found: Value = handler(node)
+            return found
+        return derived([self.value(child) for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)])
+
+    def values(self, nodes: list[ast.expr]) -> list[Value]:
+        found = []
+        for node in nodes:
+            found += elements(self.value(node.value)) if isinstance(node, ast.Starred) else [self.value(node)]
+        return found
+
+    def attribute_of(self, owner: Value, name: str) -> Value:
+        if owner.module and name in owner.module.variables:
+            return owner.module.variables[name]
+        if owner.entries and name in owner.entries and (owner.is_object or owner.is_class):
+            return owner.entries[name]
+        if owner.name.endswith("Split") and name.isupper():
+            return text_value(name.lower())
+        if owner.name == "sys" and name == "executable":
+            return text_value("python")
+        if not owner.name and (path := path_attribute(owner, name)):
+            return path
+        if name in ("shape", "num_rows", "column_names", "features", "status_code"):
+            return UNKNOWN
+        return Value(loads=owner.loads, writes=owner.writes, name=owner.name and f"{owner.name[-200:]}.{name}")
+
+    def _note_key(self, node: ast.expr, owner: Value, key: Value) -> None:
+        if owner.name.endswith("environ"):
+            self.module.place.note_use("\n".join(key.texts), node.lineno, node.end_lineno)
+
+    def _constant(self, node: ast.Constant) -> Value:
+        if node.value is None:
+            return NONE
+        is_plain = isinstance(node.value, str) or (isinstance(node.value, int) and abs(node.value) < 10**18)
+        return text_value(str(node.value)) if is_plain else UNKNOWN
+
+    def _unaryop(self, node: ast.UnaryOp) -> Value:
+        value = self.value(node.operand)
+        return (
+            text_value(f"-{value.constant}") if isinstance(node.op, ast.USub) and value.constant else derived([value])
+        )
+
+    def _name(self, node: ast.Name) -> Value:
+        if node.id == "__file__":
+            return text_value(self.module.place.name or HOLE)
+        return self.variables.get(node.id) or Value(name=node.id)
+
+    def _attribute(self, node: ast.Attribute) -> Value:
+        return self.attribute_of(self.value(node.value), node.attr)
+
+    def _joinedstr(self, node: ast.JoinedStr) -> Value:
+        return combined([self.value(part) for part in node.values], lambda *parts: "".join(parts))
+
+    def _formattedvalue(self, node: ast.FormattedValue) -> Value:
+        value = self.value(node.value)
+        return derived([value]) if node.format_spec else value
+
+    def _binop(self, node: ast.BinOp) -> Value:
+        return self.operate(node.op, self.value(node.left), self.value(node.right), node.left, node.right)
+
+    def operate(self, operator: ast.operator, left: Value, right: Value, *nodes: ast.expr) -> Value:
+        used_whole([left, right])
+        if isinstance(operator, ast.Add):
+            if left.items is not None or right.items is not None:
+                return sequence(
+                    item for side in (left, right) if side.items != () or side.loads for item in elements(side)
+                )
+            are_numbers = (left.constant or "").isdecimal() and (right.constant or "").isdecimal()
+            return UNKNOWN if are_numbers else combined([left, right], lambda a, b: HOLE if a == b == HOLE else a + b)
+        if isinstance(operator, ast.Div) and not (right.constant or "").isdecimal():
+            return combined([left, right], join_path)
+        if isinstance(operator, ast.Mod) and left.constant:
+            return percent_format(left, right)
+        if isinstance(operator, ast.BitOr) and left.entries is not None and right.entries is not None:
+            return mapping({**left.entries, **right.entries})
+        if isinstance(operator, ast.BitAnd):
+            for side, other, node in zip((left, right), (right, left), nodes, strict=True):
+                if isinstance(node, ast.Name) and use_named(node.id) in ("removal", "evaluation"):
+                    mark(side.loads - other.loads, "removal")
+        return derived([left, right])
+
+    def _boolop(self, node: ast.BoolOp) -> Value:
+        values = self.values(node.values)
+        # `given or DEFAULT` is a default like any other.
+        stated = [value for value in values if value is not UNKNOWN]
+        return replace(either(stated), is_default=True) if stated else UNKNOWN
+
+    def _ifexp(self, node: ast.IfExp) -> Value:
+        holds = self.decide(node.test)
+        branches = [node.body, node.orelse] if holds is None else [node.body if holds else node.orelse]
+        return either([self.value(branch) for branch in branches])
+
+    def decide(self, test: ast.expr) -> bool | None:
+        """Whether a condition holds, where it compares constants that nothing can change."""
+        value = self.value(test)
+        return value.constant == "True" if isinstance(test, ast.Compare) and value.constant else None
+
+    def _compare(self, node: ast.Compare) -> Value:
+        left, right, *rest = [self.value(side) for side in (node.left, *node.comparators)]
+        operator = node.ops[0]
+        if isinstance(operator, ast.In | ast.NotIn):
+            self._note_key(node, right, left)
+            compare(left, right)
+        if isinstance(operator, ast.Eq | ast.NotEq) and not rest and _is_fixed(left) and _is_fixed(right):
+            return text_value(str((left.constant == right.constant) == isinstance(operator, ast.Eq)))
+        return UNKNOWN
+
+    def _subscript(self, node: ast.Subscript) -> Value:
+        owner, key = self.value(node.value), self.value(node.slice)
+        self._note_key(node, owner, key)
+        if isinstance(node.slice, ast.Slice):
+            return owner if owner.items is not None or owner.is_glob else derived([owner])
+        return replace(owner, is_glob=False) if owner.is_glob else subscript(owner, key)
+
+    def _list(self, node: ast.List | ast.Tuple | ast.Set) -> Value:
+        return sequence(self.values(node.elts))
+
+    _tuple = _set = _list
+
+    def _dict(self, node: ast.Dict) -> Value:
+        entries: dict[str, Value] = {}
+        for key, item in zip(node.keys, node.values, strict=True):
+            value = self.value(item)
+            if key is None:
+                entries |= {HOLE: value} if value.entries is None else value.entries
+            else:
+                put(entries, self.value(key), value)
+        return mapping(entries)
+
+    def _namedexpr(self, node: ast.NamedExpr) -> Value:
+        value = self.value(node.value)
+        self.bind(node.target, value)
+        return value
+
+    def _await(self, node: ast.Await) -> Value:
+        return self.value(node.value)
+
+    def _passes(self, generators: list[ast.comprehension]) -> Iterator[None]:
+        if not generators:
+            yield
+            return
+        for item in self.turns(self.value(generators[0].iter)):
+            self.bind(generators[0].target, item)
+            if False not in [self.decide(condition) for condition in generators[0].ifs]:
+                yield from self._passes(generators[1:])
+
+    def _listcomp(self, node: Comprehension) -> Value:
+        outer, self.variables = self.variables, self.variables.new_child()
+        if isinstance(node, ast.DictComp):
+            entries: dict[str, Value] = {}
+            for _ in self._passes(node.generators):
+                put(entries, self.value(node.key), self.value(node.value))
+            made = mapping(entries)
+        else:
+            made = sequence([self.value(node.elt) for _ in self._passes(node.generators)])
+        self.variables = outer
+        return made
+
+    _setcomp = _generatorexp = _dictcomp = _listcomp
+
+
+def put(entries: dict[str, Value], key: Value, value: Value) -> None:
+    """Values under keys that are not constant are kept together."""
+    if key.constant:
+        entries[key.constant] = value
+    else:
+        entries[HOLE] = either([entries.get(HOLE, NONE), value.carrying(key.loads)])
+
+
+def _is_fixed(value: Value) -> bool:
+    """Numbers and flags change as a program runs, in ways that are not followed."""
+    text = value.constant or "0"
+    return not value.is_default and not text.lstrip("-").isdecimal() and text not in ("True", "False")

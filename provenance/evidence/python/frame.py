@@ -1,0 +1,322 @@
+"""Following the statements of one module or one call of a function."""
+
+import ast
+from collections import ChainMap
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from provenance.evidence.ledger import Finding
+from provenance.evidence.python.effects import is_message, note_strings, run_command
+from provenance.evidence.python.expressions import Expressions, put
+from provenance.evidence.python.flow import note_training, outside_result
+from provenance.evidence.python.loaders import Loaders
+from provenance.evidence.python.plain import plain_result
+from provenance.evidence.python.values import (
+    NONE,
+    UNKNOWN,
+    Call,
+    Function,
+    Load,
+    Module,
+    Value,
+    derived,
+    either,
+    elements,
+    loads_of,
+    sequence,
+    text_value,
+)
+from provenance.evidence.targets import HOLE
+from provenance.evidence.uses import use_named
+
+if TYPE_CHECKING:
+    from provenance.evidence.python.program import Program
+
+_GROWS = {"append", "extend", "add", "update", "insert", "setdefault", "put", "appendleft"}
+
+
+class Frame(Expressions):
+    def __init__(self, program: "Program", module: Module, variables: ChainMap[str, Value]) -> None:
+        super().__init__(module, variables)
+        self.program = program
+        self.results: list[Value] = []
+        self._globals: set[str] = set()
+
+    def spend(self) -> None:
+        self.program.steps += 1
+
+    def turns(self, value: Value) -> list[Value]:
+        items = list(dict.fromkeys(elements(value)))
+        return items if len(items) == 1 or self.program.may_repeat(self.module) else [either(items)]
+
+    def run(self, body: list[ast.stmt]) -> None:
+        for node in body:
+            if handler := getattr(self, f"_run_{type(node).__name__.lower()}", None):
+                handler(node)
+            else:
+                self._run_parts(node)
+
+    def _run_parts(self, node: ast.AST) -> None:
+        for child in ast.iter_child_nodes(node):
+            if isinstance(child, ast.expr):
+                self.value(child)
+            elif isinstance(child, ast.stmt):
+                self.run([child])
+            else:
+                self._run_parts(child)
+
+    def _branches(self, bodies: list[list[ast.stmt]]) -> None:
+        scope = self.variables.maps[0]
+        before, changes = dict(scope), []
+        for body in bodies:
+            scope.update(before)
+            self.run(body)
+            changes.append({name: value for name, value in scope.items() if before.get(name) is not value})
+            for name in changes[-1].keys() - before.keys():
+                del scope[name]
+        for name in dict.fromkeys(name for changed in changes for name in changed):
+            given = [changed.get(name) or before.get(name) for changed in changes]
+            scope[name] = either(value for value in given if value)
+
+    def _run_if(self, node: ast.If) -> None:
+        holds = self.decide(node.test)
+        if holds is None:
+            self._branches([node.body, node.orelse])
+        else:
+            self.run(node.body if holds else node.orelse)
+            self.program.note_skipped(self, node.orelse if holds else node.body, node.body if holds else node.orelse)
+
+    def _run_try(self, node: ast.Try) -> None:
+        self._branches([node.body + node.orelse, *(handler.body for handler in node.handlers)])
+        self.run(node.finalbody)
+
+    def _run_match(self, node: ast.Match) -> None:
+        self.value(node.subject)
+        self._branches([case.body for case in node.cases])
+
+    def _run_for(self, node: ast.For) -> None:
+        for item in self.turns(self.value(node.iter)):
+            self.bind(node.target, item)
+            self.run(node.body)
+        self.run(node.orelse)
+
+    def _run_with(self, node: ast.With) -> None:
+        for item in node.items:
+            value = self.value(item.context_expr)
+            if item.optional_vars:
+                self.bind(item.optional_vars, value)
+        self.run(node.body)
+
+    def _run_assign(self, node: ast.Assign | ast.AnnAssign) -> None:
+        value = self.value(node.value) if node.value else UNKNOWN
+        for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+            self.bind(target, value)
+
+    def _run_augassign(self, node: ast.AugAssign) -> None:
+        left, right = self.value(node.target), self.value(node.value)
+        self.bind(node.target, self.operate(node.op, left, right, node.target, node.value))
+
+    def _run_return(self, node: ast.Return) -> None:
+        self.results.append(self.value(node.value))
+
+    def _yield(self, node: ast.Yield | ast.YieldFrom) -> Value:
+        value = self.value(node.value)
+        self.results.append(sequence([value]) if isinstance(node, ast.Yield) else value)
+        return UNKNOWN
+
+    def _run_global(self, node: ast.Global) -> None:
+        self._globals.update(node.names)
+
+    def _run_import(self, node: ast.Import) -> None:
+        for alias in node.names:
+            name = alias.name if alias.asname else alias.name.partition(".")[0]
+            self.variables[alias.asname or name] = Value(name=name, module=self.program.sibling(self.module, name))
+
+    def _run_importfrom(self, node: ast.ImportFrom) -> None:
+        source = self.program.sibling(self.module, node.module or "")
+        for alias in node.names:
+            name = ".".join(filter(None, (node.module, alias.name)))
+            if source and alias.name == "*":
+                self.variables.update(source.variables)
+            elif source and alias.name in source.variables:
+                self.variables[alias.asname or alias.name] = source.variables[alias.name]
+            else:
+                module = self.program.sibling(self.module, name)
+                self.variables[alias.asname or alias.name] = Value(name=name, module=module)
+
+    def _lambda(self, node: ast.FunctionDef | ast.Lambda) -> Value:
+        return Value(function=self.program.define(Function(node, self.module, self.variables)))
+
+    def _run_functiondef(self, node: ast.FunctionDef) -> None:
+        self.values(node.decorator_list)
+        self.variables[node.name] = self._lambda(node)
+
+    def _run_classdef(self, node: ast.ClassDef) -> None:
+        inherited = {name: value for base in self.values(node.bases) for name, value in (base.entries or {}).items()}
+        frame = Frame(self.program, self.module, self.variables.new_child())
+        frame.run(node.body)
+        made = Value(entries={**inherited, **frame.variables.maps[0]}, is_class=True, name=node.name)
+        for member in frame.variables.maps[0].values():
+            if member.function and member.function.closure is frame.variables:
+                member.function.owner = replace(made, is_class=False, is_object=True)
+                member.function.closure = self.variables
+        self.variables[node.name] = made
+
+    _yieldfrom = _yield
+    _run_annassign = _run_assign
+    _run_asyncfor = _run_for
+    _run_asyncwith = _run_with
+    _run_asyncfunctiondef = _run_functiondef
+    _run_nonlocal = _run_global
+
+    def bind(self, target: ast.expr, value: Value) -> None:
+        if isinstance(target, ast.Name):
+            _name_loads(value, target.id)
+            if target.id in self._globals:
+                self._store(target, either([self.variables.get(target.id, NONE), value]))
+            else:
+                self.variables[target.id] = value
+        elif isinstance(target, ast.Tuple | ast.List):
+            fits = value.items is not None and len(value.items) == len(target.elts)
+            parts = elements(value) if fits else [either(elements(value))] * len(target.elts)
+            for element, part in zip(target.elts, parts, strict=False):
+                self.bind(element, part)
+        elif isinstance(target, ast.Starred):
+            self.bind(target.value, sequence([value]))
+        else:
+            if isinstance(target, ast.Attribute):
+                _name_loads(value, target.attr)
+            self._store(target, value)
+
+    def _store(self, target: ast.expr, value: Value) -> None:
+        """Replace a value where it lives, which may be an outer scope or the inside of another value."""
+        if isinstance(target, ast.Name):
+            scope = next((scope for scope in self.variables.maps if target.id in scope), self.variables.maps[0])
+            scope[target.id] = value
+        elif isinstance(target, ast.Attribute | ast.Subscript) and _is_path(target.value):
+            owner = self.value(target.value)
+            key = text_value(target.attr) if isinstance(target, ast.Attribute) else self.value(target.slice)
+            self._note_key(target, owner, key)
+            if owner.module or owner.name.endswith("environ"):
+                return
+            if owner.entries is None and isinstance(target, ast.Subscript):
+                self._store(target.value, owner.carrying(value.loads))
+                return
+            entries = dict(owner.entries or {})
+            put(entries, key, value)
+            is_object = isinstance(target, ast.Attribute)
+            self._store(target.value, replace(owner, entries=entries, is_object=is_object).carrying(value.loads))
+
+    def _call(self, node: ast.Call) -> Value:
+        receiver = NONE
+        if isinstance(node.func, ast.Attribute):
+            receiver = self.value(node.func.value)
+            callee = self.attribute_of(receiver, node.func.attr)
+            owner = node.func.value
+            written = (
+                owner.id if isinstance(owner, ast.Name) else owner.attr if isinstance(owner, ast.Attribute) else ""
+            )
+            name = f"{receiver.name[-200:] or written}.{node.func.attr}"
+        else:
+            callee = self.value(node.func)
+            name = callee.name
+            receiver = derived([callee]) if callee.loads else NONE
+        call = Call(
+            name, receiver, self.values(node.args), self._keywords(node), self.module, node.lineno, node.end_lineno or 0
+        )
+        if callee.is_class:
+            return self.program.construct(callee, call)
+        if callee.function:
+            return self._call_function(callee.function, call, node)
+        return self._call_outside(call, node)
+
+    def _keywords(self, node: ast.Call) -> dict[str, Value]:
+        keywords: dict[str, Value] = {}
+        for keyword in node.keywords:
+            value = self.value(keyword.value)
+            if keyword.arg:
+                keywords[keyword.arg] = value
+            else:
+                keywords |= value.entries or {}
+                keywords[HOLE] = Value(loads=value.loads - loads_of((value.entries or {}).values()))
+        return keywords
+
+    def _call_function(self, function: Function, call: Call, node: ast.Call) -> Value:
+        sources = list(node.args)
+        if function.owner and isinstance(node.func, ast.Attribute) and not _is_static(function):
+            call = replace(call, positional=[call.receiver, *call.positional])
+            sources.insert(0, node.func.value)
+        result, after = self.program.call(function, call.positional, call.keywords)
+        # A function may fill a list or an object that it is handed.
+        for source, before, now in zip(sources, call.positional, after, strict=False):
+            if now is not before and _is_path(source) and (before.items is not None or before.entries is not None):
+                self._store(source, now if before.is_object and now.is_object else before.carrying(now.loads))
+        return result
+
+    def _call_outside(self, call: Call, node: ast.Call) -> Value:
+        if run_command(call, self.variables):
+            return UNKNOWN
+        if call.name in ("exec", "eval") and call.get(0).constant:
+            self.module.place.inner(call.get(0).texts[0], call.line).read_as("python")
+        if call.name in ("importlib.import_module", "__import__") and call.get(0).constant:
+            return Value(name=call.get(0).texts[0])
+        if call.name == "getattr" and call.get(0).name and call.get(1).constant:
+            return self.attribute_of(call.get(0), call.get(1).texts[0])
+        if call.method in _GROWS and isinstance(node.func, ast.Attribute) and "environ" not in call.name:
+            self._grow(node.func.value, call)
+        if result := plain_result(call):
+            if "environ" in call.name or call.method in ("getenv", "Path", "Request"):
+                note_strings(call)
+            return result
+        if is_message(call):
+            return UNKNOWN
+        note_strings(call)
+        call = self.program.with_callbacks(call)
+        if (
+            call.name.startswith("shutil.")
+            and call.method.startswith(("copy", "move"))
+            and call.method != "copyfileobj"
+        ):
+            source = Loaders(replace(call, name="open", receiver=NONE, positional=call.positional[:1]), self._load)
+            call = replace(call, positional=[source.result() or UNKNOWN, *call.positional[1:]])
+        if result := Loaders(call, self._load).result():
+            note_training(call)
+            return result
+        return outside_result(call)
+
+    def _load(self, finding: Finding | None) -> Load:
+        return self.program.register(Load(finding, self.module))
+
+    def _grow(self, target: ast.expr, call: Call) -> None:
+        owner, added = call.receiver, call.get(len(call.positional) - 1 if call.positional else None)
+        if owner.items is not None:
+            new = elements(added) if call.method in ("extend", "update") else [added]
+            owner = sequence([*owner.items, *new]).carrying(owner.loads)
+        elif owner.entries is not None and call.method == "update":
+            owner = replace(owner, entries={**owner.entries, **(added.entries or {}), **call.keywords})
+        while isinstance(target, ast.Call) and isinstance(target.func, ast.Attribute) and _is_path(target.func.value):
+            target = target.func.value
+            owner = self.value(target)
+        if _is_path(target):
+            self._store(target, owner.carrying(loads_of(call.arguments)))
+
+
+def _name_loads(value: Value, name: str) -> None:
+    """The first telling name that a load is given is a hint of its use."""
+    if value.loads and (use := use_named(name)) != "unknown":
+        for load in value.loads:
+            if not load.is_named:
+                load.hints.insert(0, use)
+                load.is_named = True
+
+
+def _is_static(function: Function) -> bool:
+    decorators = getattr(function.node, "decorator_list", ())
+    return any(isinstance(decorator, ast.Name) and decorator.id == "staticmethod" for decorator in decorators)
+
+
+def _is_path(node: ast.expr) -> bool:
+    """A name with attributes and subscripts, which can be evaluated again with no effect."""
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return isinstance(node, ast.Name)

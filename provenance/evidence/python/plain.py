@@ -1,0 +1,186 @@
+"""Calls that only rearrange constants: paths, strings, containers and defaults."""
+
+import posixpath
+import re
+from dataclasses import replace
+
+from provenance.evidence.python.values import (
+    UNKNOWN,
+    Call,
+    Value,
+    combined,
+    derived,
+    either,
+    elements,
+    mapping,
+    sequence,
+    subscript,
+    text_value,
+    used_whole,
+)
+from provenance.evidence.targets import HOLE
+
+_FIRST_ARGUMENT = {"str", "fspath", "abspath", "realpath", "normpath", "expanduser", "expandvars", "quote", "dedent"}
+_FIRST_ARGUMENT |= {"list", "tuple", "set", "frozenset", "sorted", "reversed", "iter", "tqdm", "deepcopy"}
+_FIRST_ARGUMENT |= {"Request", "HfArgumentParser", "TrlParser", "vars", "asdict", "DatasetDict", "URL"}
+_RECEIVER = {"resolve", "absolute", "expanduser", "as_posix", "copy", "encode"}
+_RECEIVER |= {"parse_args_into_dataclasses", "parse_args_and_config"}
+_NUMBERS = {"len", "int", "float", "bool", "isinstance", "any", "all", "range", "exists", "is_file", "hasattr"}
+_STRING_METHODS = {"strip", "lstrip", "rstrip", "lower", "upper", "replace", "removeprefix", "removesuffix"}
+_FIELD = re.compile(r"\{(\w*)[^{}]*\}")
+_PERCENT = re.compile(r"%[-\d.]{0,8}[sdrf]")
+
+
+def join_path(*parts: str) -> str:
+    return posixpath.join(*parts) if parts else "."
+
+
+def parent(path: str) -> str:
+    if path.endswith(HOLE) or not path:
+        return HOLE
+    return path if "://" in path else posixpath.normpath(posixpath.join(path, ".."))
+
+
+def path_attribute(value: Value, name: str) -> Value | None:
+    if name == "parent":
+        return combined([value], parent)
+    if name == "parents":
+        ancestors = [value]
+        for _ in range(4):
+            ancestors.append(combined(ancestors[-1:], parent))
+        return sequence(ancestors[1:])
+    if name in ("name", "stem") and value.constant:
+        base = posixpath.basename(value.constant)
+        return text_value(base if name == "name" else posixpath.splitext(base)[0])
+    return None
+
+
+def percent_format(template: Value, values: Value) -> Value:
+    def fill(text: str, *parts: str) -> str:
+        rest = iter(parts)
+        return _PERCENT.sub(lambda _: next(rest, HOLE), text)
+
+    return combined([template, *(values.items or [values])], fill)
+
+
+def _format(call: Call) -> Value:
+    names = [*map(str, range(len(call.positional))), *call.keywords]
+
+    def fill(text: str, *parts: str) -> str:
+        given, rest = dict(zip(names, parts, strict=True)), iter(parts)
+        return _FIELD.sub(lambda found: given.get(found[1], HOLE) if found[1] else next(rest, HOLE), text)
+
+    return combined([call.receiver, *call.arguments], fill)
+
+
+def _default(value: Value) -> Value:
+    return replace(value, is_default=True) if value.texts else UNKNOWN
+
+
+def _argument_default(call: Call) -> Value | None:
+    if call.method in ("add_argument", "add_option", "option"):
+        flags = [text for value in call.positional for text in value.texts]
+        name = call.get(None, "dest").constant or max(flags, key=lambda flag: flag.startswith("--"), default="")
+        call.module.arguments[name.lstrip("-").replace("-", "_")] = _default(call.get(None, "default"))
+        return UNKNOWN
+    if call.method == "set_defaults":
+        call.module.arguments |= {name: _default(value) for name, value in call.keywords.items()}
+        return UNKNOWN
+    if call.method in ("parse_args", "parse_known_args"):
+        parsed = Value(entries=dict(call.module.arguments), is_object=True)
+        return parsed if call.method == "parse_args" else sequence([parsed, UNKNOWN])
+    if call.name.endswith(("environ.get", "getenv", "environ.setdefault")):
+        return _default(call.get(1, "default"))
+    if call.method in ("field", "Field", "Option", "Argument"):
+        return _default(call.get(0, "default"))
+    return None
+
+
+def _path(call: Call) -> Value | None:
+    method, receiver = call.method, call.receiver
+    if method in ("Path", "PurePath", "PosixPath") or call.name.endswith("path.join"):
+        return combined(call.positional, join_path)
+    if method == "joinpath":
+        return combined([receiver, *call.positional], join_path)
+    if method == "urljoin" and len(call.positional) == 2:
+        return combined(
+            call.positional, lambda base, rest: rest if "://" in rest else join_path(base, rest.lstrip("/"))
+        )
+    if method == "dirname":
+        return combined([call.get(0)], parent)
+    if method == "basename":
+        return combined([call.get(0)], posixpath.basename)
+    if method == "with_name":
+        return combined([receiver, call.get(0)], lambda path, name: join_path(parent(path), name))
+    if method == "with_suffix":
+        return combined([receiver, call.get(0)], lambda path, suffix: posixpath.splitext(path)[0] + suffix)
+    if method in ("glob", "iglob", "rglob", "iterdir"):
+        parts = [] if call.name in ("glob", "glob.glob", "glob.iglob") else [receiver]
+        parts += [text_value("**")] * (method == "rglob") + [call.get(0, "pattern") if call.arguments else UNKNOWN]
+        return replace(combined(parts, join_path), is_glob=True)
+    return None
+
+
+def _string(call: Call) -> Value | None:
+    method, receiver = call.method, call.receiver
+    if call.name == "shlex.split":
+        return call.get(0)
+    if receiver.texts in ((), (HOLE,)):
+        return None
+    if method == "format":
+        return _format(call)
+    if method == "join" and call.get(0).items:
+        return combined([receiver, *elements(call.get(0))], lambda glue, *parts: glue.join(parts))
+    given = [value.constant or "" for value in call.positional if value.constant or value.texts == ("",)]
+    if len(given) != len(call.positional) or not all(text for text in given[:1]):
+        return None
+    if method == "split" and receiver.constant and len(given) < 2:
+        return sequence(replace(receiver, texts=(part,)) for part in receiver.constant.split(*given[:1], maxsplit=999))
+    counts = (2,) if method == "replace" else (1,) if "remove" in method else (0, 1) if "strip" in method else (0,)
+    if method in _STRING_METHODS and len(given) in counts and all(len(text) < 200 for text in given):
+        return combined([receiver], lambda text: str(getattr(text, method)(*given)))
+    return None
+
+
+def _container(call: Call) -> Value | None:
+    method, receiver, first = call.method, call.receiver, call.get(0)
+    if call.name == "dict" or method in ("SimpleNamespace", "Namespace"):
+        made = mapping({**(first.entries or {}), **call.keywords}).carrying(first.loads)
+        return replace(made, is_object=call.name != "dict")
+    if call.name == "enumerate":
+        return sequence(sequence([UNKNOWN, item]) for item in elements(first))
+    if call.name == "zip" and call.positional:
+        columns = [elements(value) for value in call.positional]
+        length = max(map(len, columns))
+        return sequence(sequence(column[min(at, len(column) - 1)] for column in columns) for at in range(length))
+    if call.name == "getattr" and first.entries:
+        return either([subscript(first, call.get(1)), call.get(2)])
+    if receiver.entries is not None and not receiver.is_object:
+        entries = {key: subscript(receiver, text_value(key)) for key in receiver.entries}
+        if method == "items" and entries:
+            return sequence(sequence([text_value(key), value]) for key, value in entries.items())
+        if method in ("keys", "values") and entries:
+            return sequence(map(text_value, entries) if method == "keys" else entries.values())
+        if method in ("get", "pop"):
+            if first.constant in entries:
+                return entries[first.constant]
+            is_absent = first.constant and HOLE not in entries and not receiver.loads
+            return call.get(1) if is_absent else either([subscript(receiver, first), call.get(1)])
+    if receiver.bundles and method in ("get", "pop"):
+        return subscript(receiver, first)
+    if receiver.bundles and method == "keys":
+        return UNKNOWN
+    if receiver.bundles and method in ("items", "values"):
+        used_whole([receiver])
+        return derived([receiver])
+    return None
+
+
+def plain_result(call: Call) -> Value | None:
+    if call.method in _NUMBERS:
+        return UNKNOWN
+    if call.method in _FIRST_ARGUMENT and call.get(0, "url").texts:
+        return call.get(0, "url").carrying(call.get(None, "data").loads)
+    if call.method in _RECEIVER and not call.positional and call.receiver.texts:
+        return call.receiver
+    return _argument_default(call) or _path(call) or _string(call) or _container(call)

@@ -1,0 +1,96 @@
+"""Parsing Python, and saving what can be saved of source that does not parse."""
+
+import ast
+import re
+import textwrap
+import warnings
+from collections.abc import Iterator
+
+from provenance.evidence.place import Place
+
+_STRING_OR_COMMENT = re.compile(
+    r'#[^\n]*+|"""(?:[^"\\]|\\.|"(?!""))*+(?:""")?'
+    r"|'''(?:[^'\\]|\\.|'(?!''))*+(?:''')?"
+    r"""|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?""",
+    re.S,
+)
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_STATEMENT_LINES = 60
+
+
+def _parsed(text: str) -> list[ast.stmt] | str:
+    """The statements, or what is wrong."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse(text).body
+    except SyntaxError as error:
+        return f"it is not valid Python ({error.msg}, line {error.lineno})"
+    except (ValueError, RecursionError, MemoryError):
+        return "it is not valid Python, or is nested too deeply"
+
+
+def statements(text: str) -> tuple[list[ast.stmt], str | None]:
+    """If the text does not parse: each statement that does by itself, and the reason."""
+    body = _parsed(text)
+    if isinstance(body, list):
+        return body, None
+    dedented = _parsed(textwrap.dedent(text))
+    return (dedented, None) if isinstance(dedented, list) else (list(salvaged(text)), body)
+
+
+def masked(text: str) -> str:
+    """The text with NULs in place of its strings and comments."""
+    return _STRING_OR_COMMENT.sub(lambda found: re.sub(r"[^\n]", "\0", found[0]), text)
+
+
+def salvaged(text: str) -> Iterator[ast.stmt]:
+    lines, code = text.split("\n"), masked(text).split("\n")
+    start = 0
+    while start < len(lines):
+        end, closers = start, ""
+        if code[start].strip("\0 \t\r"):
+            end, closers = _statement_end(code, start)
+            body = _repaired("\n".join(lines[start : end + 1]), closers)
+            if body is None and end > start:
+                end, closers = _statement_end(code[: start + 1][-1:], 0)
+                end, body = start, _repaired(lines[start], closers)
+            for statement in body or ():
+                yield ast.increment_lineno(statement, start)
+        start = end + 1
+
+
+def _statement_end(code: list[str], start: int) -> tuple[int, str]:
+    """The last line of the statement that starts here, and the brackets that are then still open."""
+    closers: list[str] = []
+    end = start
+    for end in range(start, min(len(code), start + _STATEMENT_LINES)):
+        for bracket in re.findall(r"[][(){}]", code[end]):
+            if bracket in _CLOSERS:
+                closers.append(_CLOSERS[bracket])
+            elif closers:
+                closers.pop()
+        if not closers and not code[end].endswith("\\"):
+            break
+    return end, "".join(reversed(closers))
+
+
+def _repaired(text: str, closers: str) -> list[ast.stmt] | None:
+    text = re.sub(r"^(?:el(?=if\b)|print\s+(?!\()|[)\]}]+,?)", "", text.strip())
+    for candidate in (f"{text}\n{closers}", f"{text}\n pass", f"_({text}\n{closers})"):
+        if isinstance(body := _parsed(candidate), list):
+            return body
+    return None
+
+
+def note_code_uses(place: Place, code: str) -> None:
+    """A forbidden pattern that starts outside every string and comment is a use."""
+    mask = masked(code) if place.search.ledger.patterns else ""
+    for pattern in place.search.ledger.patterns:
+        start, line = 0, 1
+        while start < len(code) and (position := pattern.find(code, start)) is not None:
+            line += code.count("\n", start, position)
+            if mask[position : position + 1] != "\0":
+                place.cite_use(pattern, line)
+            line += code[position : position + 1] == "\n"
+            start = position + 1

@@ -1,0 +1,238 @@
+"""What is known of a Python value: the texts that it may be, its parts, and the loads that it was made from."""
+
+import ast
+import itertools
+from collections import ChainMap
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from provenance.evidence.facts import Use
+from provenance.evidence.ledger import Finding
+from provenance.evidence.place import Place
+from provenance.evidence.shell.script import Shell
+from provenance.evidence.targets import HOLE, is_known
+
+ITEMS = 1000
+_TEXTS = 256
+_CHARACTERS = 20_000
+
+
+@dataclass(eq=False)
+class Module:
+    place: Place
+    variables: dict[str, "Value"] = field(default_factory=dict)
+    # The defaults of its command-line arguments.
+    arguments: dict[str, "Value"] = field(default_factory=dict)
+    shell: Shell = field(default_factory=Shell)
+    trains: bool = False
+
+
+@dataclass(eq=False)
+class Load:
+    """One download or read, and all that the code is seen to do with it."""
+
+    finding: Finding | None
+    module: Module
+    # What the names around it suggest, nearest first.
+    hints: list[Use] = field(default_factory=list)
+    flows: set[Use] = field(default_factory=set)
+    written: list[str] = field(default_factory=list)
+    # For a data set loaded with all its splits: those taken from it, and whether it is also used whole.
+    parts: dict[str, "Load"] = field(default_factory=dict)
+    is_used_whole: bool = False
+    is_named: bool = False
+    is_batched: bool = False
+    # A model that could be the trained one: no tokenizer, pipeline or inference engine.
+    is_trainable: bool = False
+
+    @property
+    def is_model(self) -> bool:
+        return self.finding is not None and self.finding.is_model
+
+
+@dataclass(eq=False)
+class Function:
+    node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+    module: Module
+    closure: ChainMap[str, "Value"]
+    # For a method, the instance that was made last.
+    owner: "Value | None" = None
+
+
+@dataclass(frozen=True, eq=False)
+class Value:
+    # Empty for None.
+    texts: tuple[str, ...] = (HOLE,)
+    items: tuple["Value", ...] | None = None
+    # A dict's entries, or an object's attributes.
+    entries: Mapping[str, "Value"] | None = None
+    loads: frozenset[Load] = frozenset()
+    # The loads whose splits a subscript chooses from.
+    bundles: frozenset[Load] = frozenset()
+    # The dotted name of something imported, or of what was called to make this.
+    name: str = ""
+    function: Function | None = None
+    module: Module | None = None
+    is_class: bool = False
+    is_object: bool = False
+    # A default that the command line or the environment can replace.
+    is_default: bool = False
+    # The files that match `texts`.
+    is_glob: bool = False
+    # The paths that an open file writes to.
+    writes: tuple[str, ...] = ()
+
+    @property
+    def constant(self) -> str | None:
+        return self.texts[0] if len(self.texts) == 1 and is_known(self.texts[0]) else None
+
+    def strings(self, depth: int = 3) -> list[str]:
+        """Its own texts, or those of its items or entries."""
+        parts = self.items if self.items is not None else None if self.entries is None else self.entries.values()
+        if parts is None or not depth:
+            return list(self.texts)
+        return list(itertools.islice((text for part in parts for text in part.strings(depth - 1)), ITEMS))
+
+    def carrying(self, loads: frozenset[Load]) -> "Value":
+        return self if loads <= self.loads else replace(self, loads=self.loads | loads)
+
+
+UNKNOWN = Value()
+NONE = Value(())
+
+
+def text_value(text: str) -> Value:
+    return Value((text,))
+
+
+def loads_of(values: Iterable[Value]) -> frozenset[Load]:
+    return frozenset().union(*(value.loads for value in values))
+
+
+def derived(values: Iterable[Value]) -> Value:
+    loads = loads_of(values)
+    return Value(loads=loads) if loads else UNKNOWN
+
+
+def sequence(items: Iterable[Value]) -> Value:
+    kept = tuple(items)
+    return Value(items=kept if len(kept) <= ITEMS else (*kept[:ITEMS], derived(kept)), loads=loads_of(kept))
+
+
+def mapping(entries: Mapping[str, Value]) -> Value:
+    return Value(entries=entries, loads=loads_of(entries.values()))
+
+
+def _bounded(texts: Iterable[str]) -> tuple[str, ...]:
+    kept = tuple(dict.fromkeys(text if len(text) <= _CHARACTERS else HOLE for text in texts))
+    return kept if len(kept) <= _TEXTS else (*kept[: _TEXTS - 1], HOLE)
+
+
+def combined(values: list[Value], join: Callable[..., str]) -> Value:
+    """Every text that `join` makes from one text of each value."""
+    choices = itertools.islice(itertools.product(*(value.texts or (HOLE,) for value in values)), _TEXTS + 1)
+    is_default = any(value.is_default for value in values)
+    return Value(_bounded(join(*choice) for choice in choices), loads=loads_of(values), is_default=is_default)
+
+
+def either(values: Iterable[Value], depth: int = 2) -> Value:
+    """A value that may be any of these."""
+    every = list(dict.fromkeys(values))
+    given = [value for value in every if value.texts]
+    if len(given) < 2:
+        # It may be None as well, so no branch on it can be ruled out.
+        return NONE if not given else given[0] if len(every) == 1 else replace(given[0], is_default=True)
+    lists = [value.items for value in given if value.items is not None]
+    dicts = [value.entries for value in given if value.entries is not None]
+    items = entries = None
+    if lists and depth:
+        if len(set(map(len, lists))) == 1:
+            items = tuple(either(column, depth - 1) for column in zip(*lists, strict=True))
+        else:
+            items = sequence(dict.fromkeys(itertools.chain(*lists))).items
+    if dicts and depth:
+        keys = dict.fromkeys(itertools.chain(*dicts))
+        entries = {key: either((each[key] for each in dicts if key in each), depth - 1) for key in keys}
+    return replace(
+        next((value for value in given if value.function or value.name or value.is_object), given[0]),
+        texts=_bounded(text for value in given for text in value.texts),
+        items=items,
+        entries=entries,
+        loads=loads_of(given),
+        bundles=frozenset().union(*(value.bundles for value in given)),
+        writes=_bounded(path for value in given for path in value.writes),
+        is_default=True,
+    )
+
+
+def used_whole(values: Iterable[Value]) -> None:
+    for value in values:
+        for load in value.bundles:
+            load.is_used_whole = True
+
+
+def elements(value: Value) -> list[Value]:
+    """What a loop over it gives: each item of a literal, or else one value that stands for all."""
+    if value.items:
+        unlisted = value.loads - loads_of(value.items)
+        return [item.carrying(unlisted) for item in value.items]
+    if value.entries and not value.is_object:
+        return [text_value(key) for key in value.entries]
+    used_whole([value])
+    return [Value(value.texts if value.is_glob else (HOLE,), loads=value.loads)]
+
+
+def subscript(value: Value, key: Value) -> Value:
+    if value.bundles and key.texts and all(map(is_known, key.texts)):
+        parts = {_part(load, split) for load in value.bundles for split in key.texts}
+        return Value(loads=(value.loads - value.bundles) | parts)
+    used_whole([value])
+    if value.entries:
+        unlisted = value.loads - loads_of(value.entries.values())
+        if all(text in value.entries and is_known(text) for text in key.texts):
+            return either(value.entries[text] for text in key.texts).carrying(unlisted)
+        if not key.constant or HOLE in value.entries:
+            return either(value.entries.values()).carrying(unlisted)
+    if value.items:
+        index = key.constant or ""
+        if (
+            index.removeprefix("-").isdecimal()
+            and len(index) < 6
+            and -len(value.items) <= int(index) < len(value.items)
+        ):
+            return value.items[int(index)].carrying(value.loads - loads_of(value.items))
+        return either(elements(value))
+    return derived([value])
+
+
+def _part(load: Load, split: str) -> Load:
+    if split not in load.parts:
+        load.parts[split] = Load(load.finding and Finding(load.finding.fact, load.finding.may_be_local), load.module)
+    return load.parts[split]
+
+
+@dataclass(frozen=True)
+class Call:
+    """`name` is dotted, with import aliases undone. `receiver` is what stands before the last dot."""
+
+    name: str
+    receiver: Value
+    positional: list[Value]
+    keywords: dict[str, Value]
+    module: Module
+    line: int
+    last: int
+
+    @property
+    def method(self) -> str:
+        return self.name.rpartition(".")[2]
+
+    @property
+    def arguments(self) -> list[Value]:
+        return [*self.positional, *self.keywords.values()]
+
+    def get(self, position: int | None, *names: str) -> Value:
+        for name in names:
+            if name in self.keywords:
+                return self.keywords[name]
+        return self.positional[position] if position is not None and position < len(self.positional) else NONE
