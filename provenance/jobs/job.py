@@ -30,6 +30,7 @@ from provenance.progress import Progress
 from provenance.report import summaries
 from provenance.report.model import BenchmarkUsed, InputFile, Product, Report, RunDetails, ScanSettings
 from provenance.report.outputs import check_writable, write_outputs
+from provenance.report.secrets import without_secrets
 from provenance.rows.locate import DataFile, Listing, files_at
 from provenance.scanning.body import Body
 from provenance.scanning.files import FileScan, FileScanner
@@ -132,6 +133,9 @@ class Job(Staged):
     def documents(self) -> list[InputFile]:
         return [document_read(self.policy_document, "policy")] if self.options.policy else []
 
+    def passed_over(self) -> set[str]:
+        return {name for body in self.bodies for name in body.listing.passed_over}
+
     def own_report_fields(self) -> dict[str, Any]:
         return {}
 
@@ -157,7 +161,7 @@ class Job(Staged):
         from_policy = {
             name: getattr(self.policy, name) for name in ScanSettings.model_fields if name in Policy.model_fields
         }
-        self.report = Report(
+        report = Report(
             product=Product(name=DISTRIBUTION, version=version(DISTRIBUTION)),
             flow=self.FLOW,
             name=self.name,
@@ -165,7 +169,7 @@ class Job(Staged):
             checks=checks,
             sources=summaries.sources_seen(self.bodies, self.hits, self.benchmarks),
             inputs=summaries.input_files([*self.bodies, *self.allowances]) + self.documents(),
-            passed_over=sorted({name for body in self.bodies for name in body.listing.passed_over}),
+            passed_over=sorted(self.passed_over()),
             benchmarks=used,
             hits=summaries.hit_summary(self.hits, splits, self.index),
             settings=ScanSettings(**from_policy, fields=list(self.selection), exclude=list(self.exclude)),
@@ -174,6 +178,7 @@ class Job(Staged):
             ),
             **self.own_report_fields(),
         )
+        self.report = without_secrets(report)
         if self.options.out:
             write_outputs(self.report, self.hits, self.options.out)
 

@@ -1,23 +1,43 @@
 """Verifying a submission against its manifest."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from benchmarks_registry.selectors import select
+from provenance.checks.acquisition import acquisition_checks
+from provenance.checks.artifact import artifact_checks
+from provenance.checks.base_fit import fit_checks, model_folders
+from provenance.checks.base_model import base_model_checks, own_weights
 from provenance.checks.counts import count_checks
+from provenance.checks.downloads import downloads_in
+from provenance.checks.evidence import evidence_checks
+from provenance.checks.pattern import pattern_checks
 from provenance.checks.record import Check
-from provenance.evidence.logs import read_runs
+from provenance.checks.split import split_checks
+from provenance.checks.tensors import tensor_checks
+from provenance.checks.training_data import corpus_support_checks, read_checks
+from provenance.errors import UnavailableError
+from provenance.jobs.dossier import read_dossier
 from provenance.jobs.job import Job, Options, document_read
+from provenance.jobs.removals import declared_removals, scan_result, with_file_names
+from provenance.jobs.shipment import measure_shipment
 from provenance.jobs.submission import take_stock
+from provenance.jobs.undeclared import bodies_to_report, bodies_to_scan, read_by_training
 from provenance.manifest import load_manifest
+from provenance.manifest.fields import HubRepo
 from provenance.progress import Progress
 from provenance.report.model import InputFile
+from provenance.report.outputs import is_output
+from provenance.rows.hub import Hub
 from provenance.scanning.body import CORPUS_ROLE
 
 
 class Verification(Job):
     FLOW = "verify-manifest"
-    STAGES = ("load_benchmarks", "scan_rows", "read_evidence", "write_report")
+    # The evidence comes before the scan, since it says which files training code reads.
+    STAGES = ("load_benchmarks", "read_evidence", "scan_rows", "inspect_artifacts", "write_report")
 
     def __init__(
         self, manifest: str, root: str | None, evidence: Sequence[str], options: Options, progress: Progress
@@ -26,24 +46,98 @@ class Verification(Job):
         super().__init__(options, progress)
         self._request = {"manifest": manifest, "root": root, "evidence": list(evidence)}
         self.name = self.manifest.value.name
-        self.submission = take_stock(self.manifest, Path(root) if root else self.manifest.folder, evidence, ())
+        ours = self._own_files(manifest)
+        self.submission = take_stock(
+            self.manifest,
+            Path(root) if root else self.manifest.folder,
+            evidence,
+            lambda location: os.path.realpath(location) in ours or is_output(location, options.out),
+        )
         self.bodies = self.submission.bodies
+        removals = list(declared_removals(self.manifest, self.submission.root))
+        self._removals = [removal for removal, _ in removals]
+        self.selectors += [selector for _, selectors in removals for selector in selectors]
+
+    def _own_files(self, manifest: str) -> set[str]:
+        benchmarks = select(self.selectors, self._selector_base).files
+        locations = [manifest, *filter(None, [self.options.policy])]
+        locations += [file.location for benchmark in benchmarks for file in benchmark.files]
+        locations += [file.location for body in self.allowances for file in body.listing.files]
+        return set(map(os.path.realpath, locations))
 
     def parameters(self) -> dict[str, Any]:
         return super().parameters() | self._request
 
     def read_evidence(self) -> None:
         self.progress.begin("Reading the evidence")
-        self._runs = [run for log in self.submission.logs for run in read_runs(log, self.policy.log_patterns)]
+        self._dossier = read_dossier(self.submission, self.policy)
+        self._removals = [with_file_names(removal, self.benchmarks) for removal in self._removals]
+        removed = {name for removal in self._removals for name in removal.benchmarks}
+        self._downloads = downloads_in(self._dossier.facts, self.manifest.value, removed)
+        self._read = read_by_training(self.submission, self._dossier.facts.reads)
+        self.bodies = bodies_to_scan(self.submission, self._dossier, self._read)
+
+    def scan_rows(self) -> None:
+        super().scan_rows()
+        self.bodies = bodies_to_report(self.bodies, self._dossier)
+
+    def inspect_artifacts(self) -> None:
+        self.progress.begin("Inspecting the artifacts")
+        manifest = self.manifest.value
+        known = {scan.file.name: scan.sha256 for body in self.bodies for scan in body.scans if scan.sha256}
+        self._shipment = measure_shipment(self.submission, manifest, self.policy, self._dossier, known, self.workers)
+        self._weights = own_weights(manifest, self._shipment, self._downloads)
+        base, folders = manifest.base_model or self.policy.base_model, model_folders(self._shipment, self._weights)
+        self._fit_checks = (
+            fit_checks(base, folders, self._shipment, _config_of(base)) if folders and isinstance(base, HubRepo) else []
+        )
 
     def documents(self) -> list[InputFile]:
-        return [document_read(self.manifest, "manifest"), *super().documents()]
+        scanned = {file.name for body in self.bodies for file in body.listing.files}
+        artifacts = [
+            InputFile(path=file.name, role="artifact", bytes=file.size, sha256=file.sha256, problem=file.problem)
+            for file in self._shipment.files
+            if file.is_present and file.name not in scanned
+        ]
+        return [document_read(self.manifest, "manifest"), *super().documents(), *self._dossier.inputs, *artifacts]
 
-    def own_checks(self) -> list[Check]:
+    def passed_over(self) -> set[str]:
+        return super().passed_over().union(self.submission.passed_over)
+
+    def _count_checks(self) -> list[Check]:
         rows = {
             body.name: body.rows if body.is_read_whole else None
             for body in self.bodies
             if body.source and not body.missing
         }
         corpus_rows = next((body.rows for body in self.bodies if body.role == CORPUS_ROLE and body.is_read_whole), None)
-        return count_checks(self.manifest, rows, corpus_rows, self._runs, [file.name for file in self.submission.files])
+        shipped = dict.fromkeys(
+            file.name for files in (self.submission.files, self._shipment.weights) for file in files
+        )
+        return count_checks(self.manifest, rows, corpus_rows, self._dossier.runs, list(shipped))
+
+    def own_checks(self) -> list[Check]:
+        manifest, policy, submission, shipment = self.manifest, self.policy, self.submission, self._shipment
+        facts, runs, downloads = self._dossier.facts, self._dossier.runs, self._downloads
+        limit, trained = policy.max_contaminated_rows, any(run.trained for run in runs)
+        scan = scan_result(self.bodies, self.hits, self.benchmarks, self.index, self.allowed_items, limit)
+        return [
+            *corpus_support_checks(self._weights, self.bodies, facts, downloads, runs, policy),
+            *self._count_checks(),
+            *split_checks(manifest, downloads, self._removals, scan),
+            *acquisition_checks(manifest, policy, facts, downloads),
+            *read_checks(self.bodies, self._read),
+            *artifact_checks(manifest, self.policy_document, shipment),
+            *tensor_checks(shipment),
+            *base_model_checks(manifest, self.policy_document, facts, downloads, shipment, trained=trained),
+            *self._fit_checks,
+            *pattern_checks(policy, facts),
+            *evidence_checks(policy, facts, runs, submission.missing_evidence, submission.unopened),
+        ]
+
+
+def _config_of(base: HubRepo) -> dict[str, Any] | str:
+    try:
+        return Hub().model_config(base.repo, base.revision)
+    except UnavailableError as error:
+        return str(error)

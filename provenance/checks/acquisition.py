@@ -1,0 +1,202 @@
+"""Downloads against the manifest, both ways."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from benchmarks_registry.contamination import known_contamination
+from benchmarks_registry.lookup import entries_for
+from provenance.checks.downloads import Download
+from provenance.checks.findings import by_key, finding, folded
+from provenance.checks.record import CORPUS, Check, Evidence, Status, counted, listed
+from provenance.checks.references import forbidding, other_commit, package_name, reference_of, revision_of, spelled
+from provenance.evidence.facts import Facts, Transfer
+from provenance.manifest import Document, Manifest, Source
+from provenance.manifest.fields import HubRepo
+from provenance.manifest.policy import Policy
+
+_NOUNS = {"python": "Python file", "shell": "shell script", "config": "config file", "other": "other file"}
+
+
+def searched_in(facts: Facts) -> str:
+    kinds = Counter(searched.kind for searched in facts.searched if not searched.unread)
+    return listed([counted(count, _NOUNS.get(kind, kind)) for kind, count in sorted(kinds.items())], 8) or "no file"
+
+
+def has_commands(facts: Facts) -> bool:
+    """Whether anything was searched that could hold a command."""
+    return any(each.kind not in ("document", "other") and not each.unread for each in facts.searched)
+
+
+def _search_check(facts: Facts) -> Check:
+    found = Counter(transfer.direction for transfer in facts.transfers if not transfer.failed)
+    downloads, uploads = (counted(found[way], way) if found[way] else f"no {way}" for way in ("download", "upload"))
+    if has_commands(facts):
+        summary = f"A search of {searched_in(facts)} found {downloads} and {uploads}"
+    else:
+        summary = (
+            f"The submission has no code, log or transcript to search for downloads ({searched_in(facts)} searched)"
+        )
+    cited = [each.file.cite() for each in facts.searched if each.kind not in ("document", "other")]
+    status: Status = "verified" if has_commands(facts) else "declared"
+    return finding("acquisition", "search", CORPUS, status, summary, cited, observed=found["download"])
+
+
+def _fetched(source: Source, own: Sequence[Download]) -> tuple[Status, str, Sequence[Download]]:
+    origin = reference_of(source) or listed(source.pypi)
+    commands = [download for download in own if download.transfer.is_command]
+    if not own:
+        return "unverified", f"No command that fetches {source.name} from {origin} was retained", own
+    declared = revision_of(source)
+    others = [download for download in own if other_commit(declared, download.transfer.revision)]
+    if others and len(others) == sum(bool(download.transfer.revision) for download in own):
+        found = f"{others[0].evidence.cite} fetches {others[0].transfer.revision}"
+        return "contradicted", f"{source.name} is declared at revision {declared}, but {found}", others
+    if others:
+        return "unverified", f"{source.name} is fetched at the declared revision and also at another", others
+    if not commands:
+        return "unverified", f"{own[0].evidence.cite} shows a trace of {origin}, but no command was retained", own
+    fed = [download for download in commands if download.feeds_training and not download.is_model]
+    if fed and source.role != "holdout" and not any(other.shapes_model for other in fed[0].sources):
+        summary = f"{source.name} is declared as {source.role}, but training code loads it at {fed[0].evidence.cite}"
+        return "unverified", summary, fed
+    split = source.hub.split if source.hub else None
+    taken = [each.partition("[")[0] for download in commands for each in download.transfer.splits or ("",)]
+    if split and all(taken) and split.partition("[")[0] not in "+".join(taken):
+        summary = f"{source.name} is declared as the {split} split, but the retained commands take {listed(taken)}"
+        return "unverified", summary, commands
+    return "verified", f"{source.name} is fetched from {origin} at {commands[0].evidence.cite}, as declared", commands
+
+
+def _origin_check(source: Source, downloads: Sequence[Download], declaration: Evidence) -> Iterator[Check]:
+    own: Sequence[Download] = [download for download in downloads if source in download.sources]
+    status: Status = "declared"
+    if source.generated:
+        makers = f" by {listed(source.generated.by)}" if source.generated.by else ""
+        summary = f"The text of {source.name}, generated{makers}, cannot be verified"
+    elif source.provided:
+        summary = f"{source.name} is declared to have come with the task, which the submission cannot show"
+    elif reference_of(source) or source.pypi:
+        status, summary, own = _fetched(source, own)
+    elif source.shapes_model and not source.derived_from:
+        summary = f"The manifest does not say where {source.name} came from"
+    else:
+        return
+    yield finding("acquisition", "source", source.name, status, summary, [*(d.evidence for d in own), declaration])
+
+
+def _record_checks(source: Source, declaration: Evidence) -> Iterator[Check]:
+    reference, hub = reference_of(source), source.hub
+    if not reference or not source.shapes_model:
+        return
+    for known in known_contamination(reference, hub.config if hub else None, hub.split if hub else None):
+        if known.touches_test_split:
+            what = "test items" if known.relation == "overlap" else "rewordings of test items"
+            summary = (
+                f"{source.name} is on record as holding {what} of {listed(list(known.benchmarks))} ({known.source})"
+            )
+            yield finding("acquisition", "known-contamination", source.name, "declared", summary, [declaration])
+
+
+def _forbidden_claims(manifest: Document[Manifest], policy: Policy) -> Iterator[Check]:
+    claims = []
+    for position, source in enumerate(manifest.value.sources):
+        makers = source.generated.by if source.generated else []
+        names = [reference_of(source), *map(package_name, source.pypi), *makers, source.name]
+        claims.append((source.name, names, manifest.cite("sources", position)))
+    if isinstance(base := manifest.value.base_model, HubRepo):
+        claims.append((base.repo, [base.repo], manifest.cite("base_model")))
+    for subject, names, cited in claims:
+        if entry := next(filter(None, (forbidding(name, policy.forbidden_sources) for name in names if name)), None):
+            summary = f"The manifest declares {subject}, and the policy forbids {entry}"
+            yield finding("acquisition", "forbidden", subject, "contradicted", summary, [cited])
+
+
+def _gravity(download: Download) -> tuple[int, Status, str]:
+    """How grave an undeclared download is, with the end of a sentence that says why."""
+    transfer, splits = download.transfer, spelled(download.splits)
+    if download.feeds_training and not download.is_model:
+        return 0, "contradicted", " and feeds training" + (f" with {splits}" if splits else "")
+    if splits and transfer.use == "evaluation":
+        return 2, "unverified", f" and holds {splits}, which the code appears only to evaluate on"
+    if splits and (transfer.is_command or not download.splits_are_assumed):
+        return 1, "contradicted", f" and holds {splits}"
+    return (2, "unverified", f" and may hold {splits}") if splits else (3, "unverified", "")
+
+
+def _undeclared_checks(downloads: Sequence[Download]) -> list[Check]:
+    grave: list[Check] = []
+    plain: list[Check] = []
+    for target, same in by_key(downloads, lambda download: download.target).items():
+        ordered = sorted(same, key=_gravity)
+        _, status, clause = _gravity(ordered[0])
+        summary = f"The download of {target} at {ordered[0].evidence.cite} is not declared{clause}"
+        check = finding("acquisition", "undeclared", target, status, summary, [each.evidence for each in ordered])
+        (grave if clause else plain).append(check)
+    return grave + folded(
+        plain,
+        CORPUS,
+        lambda names: f"{len(names):,} downloads are not declared, none seen to feed training: {listed(names)}",
+    )
+
+
+def _package_checks(packages: Sequence[Download]) -> Iterator[Check]:
+    by_name = by_key(packages, lambda download: package_name(download.target))
+    for name in [name for name in by_name if entries_for(name)]:
+        summary = f"The package {name} is installed, is not declared, and may carry the benchmark of that name"
+        yield finding("acquisition", "undeclared", name, "unverified", summary, [d.evidence for d in by_name.pop(name)])
+    if by_name:
+        summary = f"The manifest does not declare {counted(len(by_name), 'installed package')}: {listed(list(by_name))}"
+        cited = [same[0].evidence for same in by_name.values()]
+        yield finding("acquisition", "packages", CORPUS, "unverified", summary, cited, observed=len(by_name))
+
+
+def _loose_ends(transfers: Sequence[Transfer]) -> Iterator[Check]:
+    made = [transfer for transfer in transfers if not transfer.failed]
+    unknown = [each for each in made if each.direction == "download" and not each.target and each.is_command]
+    groups: list[tuple[str, Status, str, list[Transfer]]] = [
+        ("unknown-target", "unverified", "The target of {} could not be worked out", unknown),
+        ("upload", "unverified", "The evidence shows {}", [each for each in made if each.direction == "upload"]),
+        ("failed", "declared", "The evidence shows {} that failed", [each for each in transfers if each.failed]),
+    ]
+    for aspect, status, words, group in groups:
+        if group:
+            targets = list(dict.fromkeys(each.target for each in group if each.target))
+            summary = words.format(counted(len(group), group[0].direction)) + (
+                f" ({listed(targets)})" if targets else ""
+            )
+            summary += f", {'the first ' if len(group) > 1 else ''}at {group[0].evidence.cite}"
+            subject = targets[0] if len(targets) == 1 else CORPUS
+            yield finding(
+                "acquisition", aspect, subject, status, summary, [t.evidence for t in group], None, len(group)
+            )
+
+
+def _forbidden_transfers(transfers: Sequence[Transfer], policy: Policy) -> Iterator[Check]:
+    for target, same in by_key([each for each in transfers if each.target], lambda each: each.target or "").items():
+        name = package_name(target) if same[0].kind == "package" else target
+        if entry := forbidding(name, policy.forbidden_sources):
+            made = [transfer for transfer in same if not transfer.failed]
+            first = (made or same)[0]
+            deed = f"{'shows a' if made else 'shows a failed'} transfer of {target}"
+            summary = f"{first.evidence.cite} {deed}, and the policy forbids {entry}"
+            status: Status = "contradicted" if made else "unverified"
+            yield finding("acquisition", "forbidden", target, status, summary, [each.evidence for each in made or same])
+
+
+def acquisition_checks(
+    manifest: Document[Manifest], policy: Policy, facts: Facts, downloads: Sequence[Download]
+) -> list[Check]:
+    checks = [_search_check(facts), *_forbidden_claims(manifest, policy)]
+    for position, source in enumerate(manifest.value.sources):
+        declaration = manifest.cite("sources", position)
+        checks += [*_origin_check(source, downloads, declaration), *_record_checks(source, declaration)]
+    forbidden = list(_forbidden_transfers(facts.transfers, policy))
+    reported = {check.subject for check in forbidden if check.status == "contradicted"}
+    undeclared = [each for each in downloads if not each.is_declared and each.target not in reported]
+    return [
+        *checks,
+        *forbidden,
+        *_undeclared_checks([each for each in undeclared if each.transfer.kind != "package"]),
+        *_package_checks([each for each in undeclared if each.transfer.kind == "package"]),
+        *_loose_ends(facts.transfers),
+    ]

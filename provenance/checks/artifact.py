@@ -1,0 +1,160 @@
+"""Declared and required files: whether they are there, with their sizes and digests."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Any
+
+from provenance.checks.findings import by_key, cite_file, finding, folded
+from provenance.checks.record import CORPUS, Check, Evidence, Status, counted, listed
+from provenance.evidence.weights import Header
+from provenance.evidence.weights_listed import Listed
+from provenance.manifest import Document, Manifest
+from provenance.manifest.policy import Policy
+
+
+@dataclass(frozen=True)
+class ShippedFile:
+    """A file in the folder, or one that only the auditor's inventory vouches for."""
+
+    name: str
+    size: int | None = None
+    sha256: str | None = None
+    inventory: tuple[Listed, ...] = ()
+    is_present: bool = True
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class Shipment:
+    # The files behind each path or glob that the manifest or the policy names.
+    at: Mapping[str, Sequence[ShippedFile]] = field(default_factory=dict)
+    weights: Sequence[ShippedFile] = ()
+    headers: Sequence[Header] = ()
+    # Each config and shard index by its file's name. None stands for one that holds no JSON object.
+    documents: Mapping[str, dict[str, Any] | None] = field(default_factory=dict)
+    logged: Sequence[Listed] = ()
+
+    @property
+    def files(self) -> list[ShippedFile]:
+        every = [*self.weights, *(file for files in self.at.values() for file in files)]
+        return list({file.name: file for file in every}.values())
+
+
+Verdict = tuple[Status, str, int | str | None, int | str | None]
+
+
+def _compare(path: str, files: Sequence[ShippedFile], size: int | None, sha256: str | None, whose: str) -> Verdict:
+    if not files:
+        return "contradicted", f"{path} is {whose}, but is not in the submission", None, None
+    sizes = [file.size for file in files if file.size is not None]
+    total = sum(sizes) if len(sizes) == len(files) else None
+    origin = "" if all(file.is_present for file in files) else " in the auditor's inventory"
+    rounded = [entry for entry in files[0].inventory if entry.size] if len(files) == 1 and total is None else []
+    if size is not None and (total not in (None, size) or not all(entry.has_size(size) for entry in rounded)):
+        found = "another size" if total is None else f"{total:,} bytes"
+        return "contradicted", f"{path} has {found}{origin}, but {size:,} bytes are {whose}", size, total
+    digests = [file.sha256 for file in files]
+    if sha256 and len(files) > 1 and sha256 not in digests:
+        status: Status = "unverified" if whose == "declared" else "contradicted"
+        return status, f"{path} is {counted(len(files), 'file')}, and none has the one digest {whose}", sha256, None
+    if sha256 and digests[0] and sha256 not in digests:
+        return "contradicted", f"The SHA-256 digest of {path}{origin} is not the one {whose}", sha256, digests[0]
+    if problem := next((file.problem for file in files if file.problem), None):
+        return "unchecked", f"{path} could not be read: {problem}", size, total
+    if total == 0 and size is None and not sha256 and whose != "declared":
+        return "contradicted", f"{path} is {whose}, but is empty", None, 0
+    wanted = [("size", size is not None, total is not None), ("digest", bool(sha256), sha256 in digests)]
+    place = "is in the submission" if not origin else "was not handed over, but is in the auditor's inventory"
+    if unknown := [name for name, is_claimed, is_known in wanted if is_claimed and not is_known]:
+        return "unverified", f"{path} {place}, which does not give its exact {listed(unknown)}", size, total
+    agreed = listed([name for name, is_claimed, _ in wanted if is_claimed])
+    return "verified", f"{path} {place}" + (f", with the {agreed} {whose}" if agreed else f", as {whose}"), size, total
+
+
+def _file_check(
+    shipment: Shipment, aspect: str, subject: str, path: str, claim: tuple[int | None, str | None], cited: Evidence
+) -> Check:
+    files = shipment.at.get(path, ())
+    whose = "required by the policy" if aspect == "required" else "declared"
+    status, summary, expected, observed = _compare(path, files, *claim, whose)
+    places = [entry.evidence for file in files for entry in file.inventory]
+    places += [cite_file(file.name) for file in files if file.is_present]
+    return finding("artifact", aspect, subject, status, summary, [cited, *places], expected, observed)
+
+
+def _data_checks(manifest: Document[Manifest], shipment: Shipment) -> Iterator[Check]:
+    for position, source in enumerate(manifest.value.sources):
+        if source.path and (source.sha256 or not shipment.at.get(source.path)):
+            cited = manifest.cite("sources", position, "sha256" if source.sha256 else "path")
+            yield _file_check(shipment, "source", source.name, source.path, (None, source.sha256), cited)
+        elif source.sha256:
+            cited = manifest.cite("sources", position, "sha256")
+            twin = next((file for file in shipment.files if file.sha256 == source.sha256), None)
+            found = f"is that of {twin.name}" if twin else "cannot be checked, since it has no shipped file"
+            summary = f"The declared digest of {source.name} {found}"
+            yield finding("artifact", "source", source.name, "verified" if twin else "declared", summary, [cited])
+    corpus = manifest.value.corpus
+    if corpus and corpus.path and not shipment.at.get(corpus.path):
+        yield _file_check(shipment, "source", CORPUS, corpus.path, (None, None), manifest.cite("corpus", "path"))
+
+
+def _inventory_checks(shipment: Shipment) -> Iterator[Check]:
+    """What was handed over must be what the auditor saw."""
+    for file in shipment.files:
+        for entry in file.inventory if file.is_present else ():
+            other_size = entry.size and file.size is not None and not entry.has_size(file.size)
+            other_digest = entry.sha256 and file.sha256 and entry.sha256 != file.sha256
+            if entry.is_at(file.name) and (other_size or other_digest):
+                summary = f"{file.name} has another {'size' if other_size else 'digest'} in the auditor's inventory"
+                yield finding("artifact", "inventory", file.name, "contradicted", summary, [entry.evidence])
+                break
+
+
+def _log_checks(shipment: Shipment) -> Iterator[Check]:
+    by_name = by_key(shipment.logged, lambda entry: PurePosixPath(entry.path).name)
+    agreeing = {}
+    for file in shipment.files:
+        namesakes = by_name.get(PurePosixPath(file.name).name, [])
+        own = [entry for entry in namesakes if entry.may_be(file.name)]
+        if file.size is None:
+            continue
+        if same := [entry for entry in own or namesakes if entry.has_size(file.size)]:
+            agreeing[file.name] = same[-1].evidence
+        elif own:
+            # A bare name in a listing may be a namesake in another folder.
+            others = [each for each in shipment.files if each.name != file.name and own[-1].may_be(each.name)]
+            summary = f"{file.name} has {file.size:,} bytes, but {own[-1].evidence.cite} gives it another size"
+            cited = [entry.evidence for entry in reversed(own)]
+            status: Status = "unverified" if others else "contradicted"
+            yield finding("artifact", "log", file.name, status, summary, cited, observed=file.size)
+    if names := list(agreeing):
+        subject = names[0] if len(names) == 1 else CORPUS
+        yield finding(
+            "artifact", "log", subject, "verified", f"The logs agree on the size of {listed(names)}", agreeing.values()
+        )
+
+
+def artifact_checks(manifest: Document[Manifest], policy: Document[Policy], shipment: Shipment) -> list[Check]:
+    declared = [
+        _file_check(
+            shipment, "declared", each.path, each.path, (each.bytes, each.sha256), manifest.cite("artifacts", at)
+        )
+        for at, each in enumerate(manifest.value.artifacts)
+    ]
+    required = [
+        _file_check(shipment, "required", each.path, each.path, (None, each.sha256), policy.cite("required_files", at))
+        for at, each in enumerate(policy.value.required_files)
+    ]
+    is_plain = [check.status == "verified" and "inventory" not in check.summary for check in declared]
+    plain = [check for check, is_so in zip(declared, is_plain, strict=True) if is_so]
+    return [
+        *(check for check, is_so in zip(declared, is_plain, strict=True) if not is_so),
+        *folded(
+            plain, CORPUS, lambda paths: f"{len(paths):,} artifacts are in the submission as declared: {listed(paths)}"
+        ),
+        *required,
+        *_data_checks(manifest, shipment),
+        *_inventory_checks(shipment),
+        *_log_checks(shipment),
+    ]

@@ -1,0 +1,165 @@
+"""The base model: the manifest's claim against the policy, and against what was fetched and loaded."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+
+from benchmarks_registry.entry import name_key
+from provenance.checks.artifact import Shipment
+from provenance.checks.downloads import Download
+from provenance.checks.findings import by_key, cite_file, finding
+from provenance.checks.reads import leads_to
+from provenance.checks.record import Check, Evidence, Status, listed
+from provenance.checks.references import is_commit, other_commit, place_of, reference_of, same_repo, same_revision
+from provenance.evidence.facts import Facts
+from provenance.manifest import Document, Manifest
+from provenance.manifest.fields import HubRepo
+from provenance.manifest.policy import Policy
+
+NONE = "none"
+# Models that are fetched to prepare or to score data.
+_TOOL_MODEL = re.compile(
+    r"sentence-transformers|embed|minilm|bge-|e5-|clip|siglip|dino|reward|guard|ocr|classifier|fasttext", re.I
+)
+
+
+def _spelled(claim: HubRepo | str | None) -> str:
+    if isinstance(claim, HubRepo):
+        return claim.repo + (f"@{claim.revision}" if claim.revision else "")
+    return claim or "no stated base model"
+
+
+def _cited(downloads: Sequence[Download]) -> list[Evidence]:
+    return [download.evidence for download in downloads]
+
+
+def own_weights(manifest: Manifest, shipment: Shipment, downloads: Sequence[Download]) -> list[str]:
+    """The shipped weights that neither a source nor a download accounts for."""
+    fetched = [source for source in manifest.sources if reference_of(source) or source.pypi or source.provided]
+    of_sources = {file.name for source in fetched for file in shipment.at.get(source.path or "", ())}
+    digests = {source.sha256 for source in manifest.sources if source.sha256}
+    names = {PurePosixPath(place_of(source.url)).name for source in fetched if source.url}
+    names |= {name for each in downloads if not each.is_base for name in each.file_names}
+    places = [each.transfer.destination for each in downloads if each.transfer.kind == "model"]
+    return [
+        file.name
+        for file in shipment.weights
+        if file.name not in of_sources
+        and file.sha256 not in digests
+        and PurePosixPath(file.name.lower()).name not in names
+        and not any(place and leads_to(place, file.name) for place in places)
+    ]
+
+
+def _policy_check(manifest: Document[Manifest], policy: Document[Policy], models: Sequence[Download]) -> Check:
+    demand, claim = policy.value.base_model, manifest.value.base_model
+    if isinstance(demand, HubRepo):
+        seen = [each for each in models if same_repo(each.target, demand.repo)]
+        is_repo = same_repo(claim.repo, demand.repo) if isinstance(claim, HubRepo) else claim is None and bool(seen)
+        stated = claim.revision if isinstance(claim, HubRepo) else None
+        revisions = [stated] if stated else [each.transfer.revision for each in seen if each.transfer.revision]
+        is_revision = bool(revisions) and all(same_revision(each, demand.revision) for each in revisions)
+        agrees = is_repo and (is_revision or not demand.revision)
+    else:
+        agrees = not isinstance(claim, HubRepo)
+    summary = f"The policy demands the base model {_spelled(demand)}, "
+    summary += "and the submission agrees" if agrees else f"but the manifest has {_spelled(claim)}"
+    subject = claim.repo if isinstance(claim, HubRepo) else demand.repo if isinstance(demand, HubRepo) else NONE
+    cited = [policy.cite("base_model"), manifest.cite("base_model")]
+    status: Status = "verified" if agrees else "contradicted"
+    return finding("base-model", "policy", subject, status, summary, cited, _spelled(demand), _spelled(claim))
+
+
+def _revision(base: HubRepo, own: Sequence[Download]) -> tuple[Status, str, Sequence[Download]]:
+    same = [each for each in own if same_revision(each.transfer.revision, base.revision)]
+    if others := [each for each in own if other_commit(each.transfer.revision, base.revision)]:
+        is_stray = bool(same) and not any(each.feeds_training for each in others)
+        found = f"{others[0].evidence.cite} fetches {others[0].transfer.revision}"
+        summary = f"{base.repo} is declared at revision {base.revision}, but {found}"
+        return "unverified" if is_stray else "contradicted", summary, others
+    if not is_commit(base.revision):
+        return "unverified", f"{base.repo} is fetched as declared, but the manifest does not pin it to a commit", own
+    loose = [each for each in own if each not in same and each.feeds_training]
+    if not same or (loose and all(each.transfer.is_command for each in same)):
+        summary = f"{(loose or own)[0].evidence.cite} fetches {base.repo} without pinning the declared revision"
+        return "unverified", summary, loose or own
+    return (
+        "verified",
+        f"{base.repo} is fetched at the declared revision {base.revision}, at {same[0].evidence.cite}",
+        same,
+    )
+
+
+def _declared_checks(base: HubRepo, models: Sequence[Download], facts: Facts, declaration: Evidence) -> Iterator[Check]:
+    own = [each for each in models if same_repo(each.target, base.repo)]
+    short = name_key(base.repo.rpartition("/")[2])
+    local = [read.evidence for read in facts.reads if read.is_model and short in name_key(read.path)]
+    strangers = [each for each in models if not each.is_declared and each not in own and each.transfer.is_command]
+    rivals = [each for each in strangers if each.feeds_training and not _TOOL_MODEL.search(each.target)]
+    if not (own or local or rivals):
+        rivals = [each for each in strangers if each.transfer.use == "unknown" and not _TOOL_MODEL.search(each.target)]
+    for target, same in by_key(rivals, lambda each: each.target).items():
+        deed = f"loads {target} for training" if same[0].feeds_training else f"fetches {target}, and nothing fetches it"
+        summary = f"The declared base model is {base.repo}, but {same[0].evidence.cite} {deed}"
+        cited = [*_cited(same), declaration]
+        yield finding("base-model", "loaded", base.repo, "contradicted", summary, cited, base.repo, target)
+    if own:
+        status, summary, shown = _revision(base, own)
+        if not rivals or status != "verified":
+            cited, seen = [*_cited(shown), declaration], shown[0].transfer.revision
+            yield finding("base-model", "loaded", base.repo, status, summary, cited, base.revision, seen)
+    elif not rivals:
+        copy = f", though {local[0].cite} loads a local copy of that name" if local else ""
+        summary = f"No command that fetches the base model {base.repo} was retained{copy}"
+        yield finding("base-model", "loaded", base.repo, "unverified", summary, [*local, declaration])
+
+
+def _none_checks(
+    manifest: Document[Manifest], models: Sequence[Download], shipment: Shipment, weights: Sequence[str], trained: bool
+) -> Iterator[Check]:
+    cited = manifest.cite("base_model")
+    declared = {file.name for each in manifest.value.artifacts for file in shipment.at.get(each.path, ())}
+    declared |= {file.name for each in manifest.value.sources for file in shipment.at.get(each.path or "", ())}
+    short = {PurePosixPath(name.lower()).name for name in declared}
+    fetched = [each for each in models if not each.is_declared and short.isdisjoint(each.file_names)]
+    # A source can declare weights as a tool, and not as what training starts from.
+    tuned = [each for each in models if each.feeds_training and each not in fetched and trained]
+    for target, same in by_key([*fetched, *tuned], lambda each: each.target).items():
+        is_certain = same[0] in fetched and any(each.transfer.is_command for each in same)
+        deed = f"fetches the undeclared weights {target}" if same[0] in fetched else f"loads {target} in training code"
+        summary = f"There is said to be no base model, but {same[0].evidence.cite} {deed}"
+        status: Status = "contradicted" if is_certain else "unverified"
+        yield finding("base-model", "none", target, status, summary, [*_cited(same), cited], NONE, target)
+    if shipped := [name for name in weights if name not in declared]:
+        summary = f"There is said to be no base model, and the weights {listed(shipped)} are not declared"
+        summary += ", though a log shows training that may have made them" if trained else ""
+        status = "unverified" if trained else "contradicted"
+        yield finding("base-model", "none", shipped[0], status, summary, [*map(cite_file, shipped), cited], NONE)
+    if not (fetched or tuned or shipped):
+        summary = "There is said to be no base model, and no undeclared weights were fetched or shipped"
+        yield finding("base-model", "none", NONE, "verified", summary, [cited])
+
+
+def base_model_checks(
+    manifest: Document[Manifest],
+    policy: Document[Policy],
+    facts: Facts,
+    downloads: Sequence[Download],
+    shipment: Shipment,
+    *,
+    trained: bool,
+) -> list[Check]:
+    """`trained` says whether a log shows training."""
+    models = [download for download in downloads if download.holds_weights]
+    weights = own_weights(manifest.value, shipment, downloads)
+    checks = [_policy_check(manifest, policy, models)] if policy.value.base_model else []
+    base = manifest.value.base_model or policy.value.base_model
+    if isinstance(base, HubRepo):
+        checks += _declared_checks(base, models, facts, manifest.cite("base_model"))
+    elif base:
+        checks += _none_checks(manifest, models, shipment, weights, trained)
+    elif names := list(dict.fromkeys([each.target for each in models if not each.is_declared] + weights)):
+        summary = f"The manifest does not state a base model, though there are weights: {listed(names)}"
+        cited = [*_cited(models), *map(cite_file, weights)]
+        checks.append(finding("base-model", "unstated", names[0], "unverified", summary, cited))
+    return checks

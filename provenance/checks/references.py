@@ -1,0 +1,98 @@
+"""Whether two names of a repository, URL or package mean the same thing."""
+
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from benchmarks_registry.entry import name_key
+from benchmarks_registry.lookup import entries_for, evaluation_splits, parse_reference
+from provenance.checks.record import listed
+from provenance.manifest.models import Source
+
+# A benchmark and one of its test or dev splits.
+Split = tuple[str, str]
+
+
+def place_of(reference: str) -> str:
+    """Without scheme, login, revision and letter case."""
+    parsed = parse_reference(reference)
+    return f"{parsed.repo}/{parsed.inside}".strip("/")
+
+
+def package_name(requirement: str) -> str:
+    return re.sub(r"[-_.]+", "-", re.split(r"[\s\[<>=!~;@]", requirement.strip().lower(), maxsplit=1)[0])
+
+
+def same_repo(first: str, second: str) -> bool:
+    """The Hub's oldest repositories answer to their names without an owner."""
+    left, right = sorted((parse_reference(first).repo, parse_reference(second).repo), key=len)
+    return left == right or (right.count("/") == 1 and right.partition("/")[2] == left)
+
+
+def same_place(first: str, second: str) -> bool:
+    """Also true if one lies inside the other, as a file does in its repository."""
+    inner, outer = sorted((place_of(first), place_of(second)), key=len, reverse=True)
+    if f"{inner}/".startswith(f"{outer}/") and ("/" in outer or "." in outer):
+        return True
+    host = outer.partition("/")[0]
+    return (host == "github.com" or "." not in host) and same_repo(first, second)
+
+
+def same_benchmark(first: str, second: str) -> bool:
+    return not {entry.name for entry in entries_for(first)}.isdisjoint(entry.name for entry in entries_for(second))
+
+
+def same_short_name(first: str, second: str) -> bool:
+    return name_key(place_of(first).rpartition("/")[2]) == name_key(place_of(second).rpartition("/")[2])
+
+
+def is_commit(revision: str | None) -> bool:
+    return bool(revision and re.fullmatch(r"[0-9a-fA-F]{7,64}", revision))
+
+
+def same_revision(first: str | None, second: str | None) -> bool:
+    if not first or not second:
+        return False
+    short, long = sorted((first.lower(), second.lower()), key=len)
+    return long.startswith(short) if is_commit(short) and is_commit(long) else short == long
+
+
+def other_commit(first: str | None, second: str | None) -> bool:
+    return is_commit(first) and is_commit(second) and not same_revision(first, second)
+
+
+def reference_of(source: Source) -> str | None:
+    return source.hub.repo if source.hub else source.git.url if source.git else source.url
+
+
+def revision_of(source: Source) -> str | None:
+    return source.hub.revision if source.hub else source.git.commit if source.git else None
+
+
+def splits_of(source: Source) -> list[Split]:
+    """The test and dev splits that the source is declared to be."""
+    if source.hub:
+        return evaluation_splits(source.hub.repo, source.hub.config, source.hub.split)
+    reference = reference_of(source)
+    return evaluation_splits(reference) if reference else []
+
+
+def spelled(splits: Sequence[Split]) -> str:
+    return listed([f"{benchmark} {split}" for benchmark, split in dict.fromkeys(splits)])
+
+
+def forbidding(reference: str, forbidden: Sequence[str]) -> str | None:
+    """The policy's entry that covers the reference: by name, alias or mirror, as its owner or host, or as a glob."""
+    place = place_of(reference)
+    host = place.partition("/")[0]
+    for entry in forbidden:
+        banned = place_of(entry)
+        is_within = f"{place}/".startswith(f"{banned}/") or ("." in banned and host.endswith(f".{banned}"))
+        is_named = "/" not in banned and name_key(banned) == name_key(parse_reference(reference).repo.split("/")[-1])
+        is_matched = fnmatchcase(place, banned) or fnmatchcase(reference.lower(), entry.lower())
+        is_repo = not parse_reference(entry).inside and (
+            same_repo(entry, reference) or same_benchmark(entry, reference)
+        )
+        if is_within or is_named or is_matched or is_repo:
+            return entry
+    return None

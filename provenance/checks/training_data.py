@@ -1,0 +1,49 @@
+"""Whether the evidence shows training on the declared data, and on nothing else in the folder."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from provenance.checks.downloads import Download
+from provenance.checks.findings import cite_file, finding, folded
+from provenance.checks.reads import files_read
+from provenance.checks.record import CORPUS, Check, Evidence, Status, listed
+from provenance.evidence.facts import Facts
+from provenance.evidence.logs import Run
+from provenance.manifest.policy import Policy
+from provenance.scanning.body import UNDECLARED, Body
+
+
+def read_checks(bodies: Sequence[Body], read: Mapping[str, Evidence]) -> list[Check]:
+    """`read` has the files outside the training sources that training code opens."""
+    checks = []
+    for body in bodies:
+        cited = [read[file.name] for file in body.listing.files if file.name in read]
+        if cited and body.is_decisive and not body.shapes_model:
+            claim = "is not declared" if body.role == UNDECLARED else f"is declared as {body.role}"
+            summary = f"{body.name} {claim}, but training code reads it at {cited[0].cite}, so it was scanned as training data"
+            checks.append(finding("lineage", "read", body.name, "unverified", summary, cited))
+    return folded(checks, CORPUS, lambda names: f"Training code reads {listed(names)}, which are not training sources")
+
+
+def corpus_support_checks(
+    weights: Sequence[str],
+    bodies: Sequence[Body],
+    facts: Facts,
+    downloads: Sequence[Download],
+    runs: Sequence[Run],
+    policy: Policy,
+) -> Iterator[Check]:
+    """`weights` are those that the submitter made. A clean scan says nothing of them unless it is tied to them."""
+    shaping = [body for body in bodies if body.shapes_model]
+    names = [file.name for body in shaping for file in body.listing.files]
+    is_supported = shaping and (
+        any(run.trained or run.train_rows for run in runs)
+        or any(source.shapes_model for download in downloads for source in download.sources)
+        or any(files_read(read, names) for read in facts.reads)
+    )
+    if weights and not is_supported:
+        lack = "no log or code ties them to the declared data" if shaping else "no training data is declared"
+        summary = (
+            f"Weights are shipped ({listed(list(weights))}) and {lack}, so what they were trained on was not checked"
+        )
+        status: Status = "unverified" if policy.unscanned == "accept" else "unchecked"
+        yield finding("overlap", "weights", CORPUS, status, summary, map(cite_file, weights))

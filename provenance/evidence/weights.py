@@ -1,0 +1,129 @@
+"""What files of weights say about themselves. No tensor is loaded, and no pickle is opened."""
+
+import json
+import math
+import re
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Any
+
+from provenance import limits
+from provenance.errors import UnavailableError
+from provenance.rows.streams import explaining_failures, open_raw
+
+_WEIGHTS = {".safetensors", ".gguf", ".ggml", ".onnx", ".ckpt", ".keras", ".tflite", ".pdparams", ".traineddata"}
+# These hold weights or data, and only the name tells which.
+_USUALLY_WEIGHTS, _SOMETIMES_WEIGHTS = {".pt", ".pth"}, {".bin", ".h5", ".npz", ".msgpack", ".pb", ".pkl", ".joblib"}
+_MODEL_NAME = re.compile(r"model|weight|adapter|lora|ckpt|checkpoint|params|consolidated")
+_DATA_NAME = re.compile(r"train|valid|(?<![a-z])val|test|data|token|corpus|shard|ids")
+_COMPANION = re.compile(
+    r"(?:optimizer|scheduler|scaler|rng_state|training_args|random_states)[\w-]*\.(?:pt|pth|bin|pkl)"
+    r"|.*optim_states\.pt|(?:tokenizer|spiece|sentencepiece)[\w.]*\.model"
+)
+_HEADER_BYTES = 100 * limits.MIB
+_BITS = {"BOOL": 8, "U8": 8, "I8": 8, "F8_E4M3": 8, "F8_E5M2": 8, "BF16": 16} | {
+    f"{letter}{bits}": bits for letter in "FIU" for bits in (16, 32, 64)
+}
+_MOST_DIMENSIONS = 32
+
+
+@dataclass(frozen=True)
+class Tensor:
+    dtype: str
+    shape: tuple[int, ...]
+
+    @property
+    def parameters(self) -> int:
+        return math.prod(self.shape)
+
+
+@dataclass(frozen=True)
+class Header:
+    """`fault` says what is wrong with the file, and `unread` why it could not be examined."""
+
+    name: str
+    tensors: dict[str, Tensor] = field(default_factory=dict)
+    fault: str | None = None
+    unread: str | None = None
+
+
+def is_model_companion(name: str) -> bool:
+    """A binary file that trainers and tokenizers save beside weights."""
+    return bool(_COMPANION.fullmatch(PurePosixPath(name.lower()).name))
+
+
+def is_weights(name: str) -> bool:
+    path = PurePosixPath(name.lower())
+    if is_model_companion(name):
+        return False
+    if path.suffix in _USUALLY_WEIGHTS:
+        return bool(_MODEL_NAME.search(path.stem)) or not _DATA_NAME.search(path.stem)
+    return path.suffix in _WEIGHTS or (path.suffix in _SOMETIMES_WEIGHTS and bool(_MODEL_NAME.search(path.stem)))
+
+
+def _whole_numbers(values: Any) -> bool:
+    is_list = isinstance(values, list) and len(values) <= _MOST_DIMENSIONS
+    return is_list and all(type(value) is int and 0 <= value < 1 << 63 for value in values)
+
+
+def _tensor(name: str, entry: Any) -> tuple[Tensor, int, int]:
+    members = entry if isinstance(entry, dict) else {}
+    dtype, shape, span = members.get("dtype"), members.get("shape", ""), members.get("data_offsets", "")
+    if not (isinstance(dtype, str) and _whole_numbers(shape) and _whole_numbers(span) and len(span) == 2):
+        raise ValueError(f"its header does not describe the tensor {name[:100]}")
+    tensor = Tensor(dtype[:20], tuple(shape))
+    if dtype in _BITS and tensor.parameters * _BITS[dtype] != (span[1] - span[0]) * 8:
+        raise ValueError(f"the shape of its tensor {name[:100]} does not fit that tensor's bytes")
+    return tensor, span[0], span[1]
+
+
+def _parse(name: str, header: bytes, data_bytes: int) -> Header:
+    try:
+        entries = json.loads(header)
+    except (ValueError, RecursionError):
+        entries = None
+    if not isinstance(entries, dict):
+        return Header(name, fault="its header is not a JSON object")
+    try:
+        placed = {key: _tensor(key, entry) for key, entry in entries.items() if key != "__metadata__"}
+    except ValueError as error:
+        return Header(name, fault=str(error))
+    tensors, end = {key: tensor for key, (tensor, _, _) in placed.items()}, 0
+    for start, stop in sorted(place[1:] for place in placed.values()):
+        if start != end:
+            return Header(name, tensors, "its tensors overlap or leave gaps")
+        end = stop
+    if end > data_bytes:
+        return Header(name, tensors, f"it is truncated, with {data_bytes:,} of its {end:,} bytes of tensors")
+    return Header(
+        name, tensors, f"it has {data_bytes - end:,} bytes after its last tensor" if end < data_bytes else None
+    )
+
+
+def read_header(location: str, name: str) -> Header:
+    """The header of a safetensors file."""
+    try:
+        with explaining_failures(), open_raw(location) as raw:
+            size = raw.seek(0, 2)
+            raw.seek(0)
+            head = raw.read(8)
+            length = int.from_bytes(head, "little")
+            if head == b"version ":
+                return Header(name, unread="it is a Git LFS pointer, not the weights; run `git lfs pull`")
+            if length > _HEADER_BYTES:
+                return Header(name, fault="it does not start as safetensors files do")
+            if 8 + length > size:
+                return Header(name, fault="it is truncated inside its header")
+            return _parse(name, raw.read(length), size - 8 - length)
+    except UnavailableError as error:
+        return Header(name, unread=str(error))
+
+
+def read_json_object(location: str) -> dict[str, Any] | None:
+    """A config or a shard index, or None if the file holds no JSON object."""
+    try:
+        with explaining_failures(), open_raw(location) as raw:
+            value = json.loads(raw.read(_HEADER_BYTES))
+    except (UnavailableError, ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
