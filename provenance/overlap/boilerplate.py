@@ -12,7 +12,7 @@ from provenance.overlap.tokens import MIX, NUMBER, WORD, Tokens, masked
 # A shingle in more items than this points at none of them, and is kept only for a part that has nothing rarer.
 _COMMON = 8
 _COVER_NEEDED = 0.2
-_COMMONPLACE = 75
+_COMMONPLACE = 45
 # A part with this many shingles keeps more than one of them through its edits. One alone is mostly chance.
 _SEVERAL = 9
 _RARE_OPENING = 64

@@ -3,7 +3,7 @@
 from provenance.compiled import Bytes, Ints, at, inline, kernel, put
 from provenance.overlap.folding import Folding
 from provenance.overlap.screen import END, START, TEXT, WINDOW_COLUMNS
-from provenance.overlap.tokens import Tokens, source_end
+from provenance.overlap.tokens import ORIGIN_MASK, Tokens, source_end
 from provenance.rows.row_text import FIELD_END
 
 # A span of bytes; whether it is a sentence that ends its line, as a question put to a model is; whether `?` ends it.
@@ -18,19 +18,19 @@ def _is_word_byte(byte: int) -> bool:
 
 
 @kernel
-def place(windows: Ints, data: Bytes, begins: Ints, ends: Ints, text: Tokens, marks: Ints, table: Folding, out: Ints) -> None:
+def place(windows: Ints, data: Bytes, begins: Ints, ends: Ints, text: Tokens, origins: Ints, table: Folding, out: Ints) -> None:
     for index in range(len(windows)):
         base = index * WINDOW_COLUMNS
         row, last = at(windows, base + TEXT), at(windows, base + END) - 1
-        start, length = at(marks, at(windows, base + START)) >> 32 & 0x7FFFFFFF, at(text.starts, last + 1) - at(text.starts, last)
-        end = source_end(data, at(marks, last) >> 32 & 0x7FFFFFFF, at(ends, row), length, table)
+        start, length = at(origins, at(windows, base + START)) & ORIGIN_MASK, at(text.starts, last + 1) - at(text.starts, last)
+        end = source_end(data, at(origins, last) & ORIGIN_MASK, at(ends, row), length, table)
 
         before = start
         while before > at(begins, row) and at(data, before - 1) == 32:
             before -= 1
         starts_sentence = before == at(begins, row) or not (_is_word_byte(at(data, before - 1)) or at(data, before - 1) == 44)
         is_last = last + 1 == at(text.first, row + 1)
-        following = at(ends, row) if is_last else at(marks, last + 1) >> 32 & 0x7FFFFFFF
+        following = at(ends, row) if is_last else at(origins, last + 1) & ORIGIN_MASK
         ends_line, is_asked = is_last, False
         for position in range(end, following):
             byte = at(data, position)

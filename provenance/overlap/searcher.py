@@ -145,7 +145,7 @@ class Searcher:
         supports, part = np.zeros((len(windows), support.SUPPORTS), np.float32), windows[:, PART]
         support.look_around(windows, text, index.tokens, index.catalogue, self._work, supports)
         placements = np.empty((len(windows), placement.PLACEMENTS), np.int64)
-        placement.place(windows, data, begins, ends, text, self._tokeniser.marks, folding(), placements)
+        placement.place(windows, data, begins, ends, text, self._tokeniser.flagged_origins, folding(), placements)
         known = (index.catalogue.kind[part], index.lengths[part], index.catalogue.distinctiveness[part])
         matches = scoring.Matches(*known, is_whole, measures, supports, placements)
         return windows, matches, scoring.severities(matches, self._settings) if len(windows) else part

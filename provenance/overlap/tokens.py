@@ -34,6 +34,8 @@ WORD, SINGLE_LETTER, NUMBER, CHARACTER = range(4)
 
 MIX = (-0x61C8864680B583EB, -0x3D4D51C2D82B14B1, 0x165667B19E3779F9, 0x27D4EB2F165667C5, -0x7A1435883D4D519D)
 PADDING = 16
+ORIGIN_MASK = 0x7FFFFFFF
+_FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(8)] + [-1])
 _LOWER_CASE = 0x2020202020202020
 # One ligature, U+FDFA, makes 30 bytes of 3; one squared katakana word makes 6 tokens of 3 bytes.
 _LETTERS_A_BYTE, _TOKENS_A_BYTE = 10, 2
@@ -70,8 +72,8 @@ def _needs_care(data: Bytes, position: int) -> int:
 
 
 @kernel
-def _split(data: Bytes, begins: Ints, ends: Ints, table: Folding, letters: Bytes, marks: Ints, first: Ints) -> int:
-    """A mark packs where a token starts in `letters` and in `data`, and whether it is of an unspaced script."""
+def _split(data: Bytes, begins: Ints, ends: Ints, table: Folding, letters: Bytes, starts: Ints, origins: Ints, first: Ints) -> int:
+    """An origin is where a token starts in `data`, with the sign bit set for a character of an unspaced script."""
     count, written = 0, 0
     for text in range(len(begins)):
         position, end, before = at(begins, text), at(ends, text), SEPARATOR
@@ -93,7 +95,8 @@ def _split(data: Bytes, begins: Ints, ends: Ints, table: Folding, letters: Bytes
                     while copied < length:
                         store8(letters, written + copied, load8(data, start + copied) | _LOWER_CASE)
                         copied += 8
-                    put(marks, count, written | start << 32)
+                    put(starts, count, written)
+                    put(origins, count, start)
                     count, written, is_new = count + is_new, written + length, 1
                     heads, tails = without_lowest_bit(heads), without_lowest_bit(tails)
                 if span:
@@ -108,30 +111,28 @@ def _split(data: Bytes, begins: Ints, ends: Ints, table: Folding, letters: Bytes
                 step = at(table.steps, place)
                 kind = step >> 36 & 3
                 store8(letters, written, step)
-                put(marks, count, written | origin << 32 | (kind == STANDALONE) << 63)
+                put(starts, count, written)
+                put(origins, count, origin | (kind == STANDALONE) << 31)
                 count += kind == STANDALONE or (kind != SEPARATOR and kind != before)
                 written, before = written + (step >> 32 & 7), kind
                 place = place + 1 if step >> 40 else -1
     put(first, len(begins), count)
-    put(marks, count, written)
+    put(starts, count, written)
     store8(letters, written, 0)
     store8(letters, written + 8, 0)
     return count
 
 
 @kernel
-def _key_tokens(letters: Bytes, marks: Ints, count: int, starts: Ints, keys: Ints) -> None:
+def _key_tokens(letters: Bytes, starts: Ints, origins: Ints, keys: Ints) -> None:
     """A key mixes a token's first and last eight bytes. Tokens that differ only between those are told apart later."""
-    for token in range(count):
-        mark = at(marks, token)
-        start, end = mark & 0xFFFFFFFF, at(marks, token + 1) & 0xFFFFFFFF
-        unused = 64 - 8 * min(end - start, 8)
-        head, tail = load8(letters, start), load8(letters, max(end - 8, start))
-        mixed = ((head << unused) ^ shift_right(head << unused, 32)) * MIX[0] ^ (tail << unused ^ end - start) * MIX[1]
-        kind = NUMBER if head & 0xFF <= 57 else end - start == 1
-        put(keys, token, shift_right(mixed, 32) & ~3 | kind | mark >> 63 & CHARACTER)
-        put(starts, token, start)
-    put(starts, count, at(marks, count))
+    end = 0
+    for token in range(len(keys)):
+        start, end = end, at(starts, token + 1)
+        used = at(_FIRST_BYTES, min(end - start, 8))
+        head, tail = load8(letters, start) & used, load8(letters, max(end - 8, start)) & used
+        kind = (NUMBER if head & 0xFF <= 57 else end - start == 1) | at(origins, token) >> 31 & CHARACTER
+        put(keys, token, shift_right(head * MIX[0] ^ tail * MIX[1], 32) & ~3 | kind)
 
 
 @inline
@@ -175,15 +176,15 @@ class Tokeniser:
         if size > self._capacity:
             self._capacity = size = size + size // 4
             self._letters = np.empty(size * _LETTERS_A_BYTE + 2 * BLOCK, np.uint8)
-            self.marks = np.empty(size * _TOKENS_A_BYTE + 1, np.int64)
-            self._starts = np.empty(len(self.marks), np.uint32)
-            self._keys = np.empty(len(self.marks), np.uint32)
+            self.flagged_origins = np.empty(size * _TOKENS_A_BYTE + 1, np.int32)
+            self._starts = np.empty(len(self.flagged_origins), np.uint32)
+            self._keys = np.empty(len(self.flagged_origins), np.uint32)
 
     def __call__(self, data: Bytes, begins: Ints, ends: Ints) -> Tokens:
         self._reserve(int((ends - begins).sum()))
         first = np.empty(len(begins) + 1, np.int64)
-        count = _split(data, begins, ends, folding(), self._letters, self.marks, first)
-        _key_tokens(self._letters, self.marks, count, self._starts, self._keys)
+        count = _split(data, begins, ends, folding(), self._letters, self._starts, self.flagged_origins, first)
+        _key_tokens(self._letters, self._starts, self.flagged_origins, self._keys[:count])
         letters = self._letters[: int(self._starts[count]) + PADDING]
         return Tokens(letters, self._starts[: count + 1], self._keys[:count], first)
 
@@ -194,7 +195,7 @@ class Tokeniser:
         return self(np.frombuffer(bytearray().join(encoded), np.uint8), offsets[:-1], offsets[1:]), offsets
 
     def origins(self, tokens: Ints | slice) -> Ints:
-        return self.marks[tokens] >> 32 & 0x7FFFFFFF
+        return self.flagged_origins[tokens] & ORIGIN_MASK
 
 
 def words_of(text: str) -> list[tuple[str, int, int]]:

@@ -6,9 +6,15 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from provenance.compiled import BLOCK, Bytes, Ints
 from provenance.rows.row_text import RowText
+
+
+def pooled_bytes(size: int) -> Bytes:
+    """Arrow's allocator keeps freed pages for the next chunk, where the C library's has them faulted in afresh."""
+    return np.frombuffer(pa.allocate_buffer(size), np.uint8)
 
 
 @dataclass
@@ -102,5 +108,5 @@ class ByteChunk(Chunk):
 
     def _empty_output(self) -> tuple[TextBatch, Bytes]:
         """Room for this chunk's text, which no format makes longer by more than a byte a row, and refusal flags."""
-        room = np.empty(int((self.ends - self.starts).sum()) + len(self) + BLOCK, np.uint8)
+        room = pooled_bytes(int((self.ends - self.starts).sum()) + len(self) + BLOCK)
         return TextBatch(room, np.zeros(len(self) + 1, np.int64)), np.zeros(len(self), np.uint8)

@@ -9,7 +9,7 @@ import numpy as np
 from provenance import limits
 from provenance.compiled import BLOCK, Bytes, Ints, at, equal_to, kernel, lowest_bit, put
 from provenance.errors import UnavailableError
-from provenance.rows.chunk import ByteChunk
+from provenance.rows.chunk import ByteChunk, pooled_bytes
 from provenance.rows.streams import Stream
 
 CHUNK_BYTES = 2 * limits.MIB
@@ -45,7 +45,7 @@ class Cursor:
                 f"the row at line {self.line:,} is longer than {limits.ROW_BYTES // limits.MIB} MiB; split it"
             )
         wanted = min(max(self._chunk_bytes, held), limits.ROW_BYTES + 1 - held)
-        grown = np.empty(held + wanted, np.uint8)
+        grown = pooled_bytes(held + wanted)
         grown[:held] = self.data
         room = grown[held:] if self._unread is None else grown[held : held + self._unread]
         length = self._stream.readinto(room.data)  # type: ignore[attr-defined]

@@ -1,0 +1,170 @@
+"""Speed and memory, beside a plain-Python 13-gram look-up on the same cores. docs/measurements.md has the method.
+
+python -m tests.measure.speed CORPUS_FOLDER [--shapes] [--scale]
+"""
+
+import argparse
+import json
+import multiprocessing
+import os
+import random
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import zstandard
+
+from provenance.jobs.job import Options
+from provenance.jobs.scan import Scan
+from provenance.progress import Progress
+from tests.measure.baselines import ThirteenGrams
+from tests.measure.disguises import whole
+from tests.measure.real_items import items_of, path_of
+
+NAMES = ("gsm8k", "math-500", "humaneval", "mmlu")
+AGAINST = [str(path_of(name)) for name in NAMES]
+CORES = len(os.sched_getaffinity(0))
+_baseline = None
+
+
+def forget_results():
+    shutil.rmtree(Path(os.environ["FLOW_HOME"]) / "cache" / "results", ignore_errors=True)
+
+
+def scan_seconds(corpus, against=AGAINST, runs=7, *, rescan=False):
+    """The stage that reads, digests and searches the files. The index is loaded before it, and the report made after."""
+    times = []
+    for _ in range(runs + 1):
+        if not rescan:
+            forget_results()
+        job = Scan([str(corpus)], (), (), Options([str(benchmark) for benchmark in against]), Progress())
+        job.run_stage("load_benchmarks")
+        start = time.perf_counter()
+        job.run_stage("scan_rows")
+        times.append(time.perf_counter() - start)
+    return statistics.median(times[1:])
+
+
+def _flagged_rows(path):
+    return _baseline.flagged_rows(path)
+
+
+def baseline_seconds(files):
+    """One process for each core. Building the set is not counted."""
+    global _baseline
+    _baseline = ThirteenGrams({(name, item.id): whole(item) for name in NAMES for item in items_of(name)})
+    with multiprocessing.get_context("fork").Pool(CORES) as pool:
+        start = time.perf_counter()
+        pool.map(_flagged_rows, files, chunksize=1)
+        return time.perf_counter() - start
+
+
+def command(corpus, against=AGAINST, *, rescan=False):
+    """The seconds and the peak megabytes of `flow run scan --direct`, start-up and output files included."""
+    if not rescan:
+        forget_results()
+    # A child of this large process would inherit its peak, so a small one stands between them.
+    watcher = "import resource, subprocess, sys; subprocess.run(sys.argv[1:]); print(resource.getrusage(-1).ru_maxrss)"
+    with tempfile.TemporaryDirectory() as out:
+        flags = [flag for benchmark in against for flag in ("--against", str(benchmark))]
+        flow = [sys.executable, "-m", "flows", "run", "scan", str(corpus), *flags, "--direct", "--quiet", "--out", out]
+        start = time.perf_counter()
+        peak = subprocess.run([sys.executable, "-c", watcher, *flow], capture_output=True, text=True, check=True).stdout
+        seconds = time.perf_counter() - start
+        assert (Path(out) / "report.json").exists()
+    return seconds, int(peak) / 1024
+
+
+def _jsonl(path, rows):
+    with path.open("w") as file:
+        file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+    return path, path.stat().st_size
+
+
+def _shapes(files, folder):
+    """The same text in other forms, and other kinds of text. Sizes are of the text as plain JSON Lines."""
+    data = b"".join(file.read_bytes() for file in files)
+    rows = [json.loads(line) for line in data.splitlines()]
+    (folder / "one.jsonl").write_bytes(data)
+    yield "one large file", folder / "one.jsonl", len(data)
+    pq.write_table(pa.Table.from_pylist(rows), folder / "text.parquet", row_group_size=4000)
+    yield "Parquet", folder / "text.parquet", len(data)
+    (folder / "text.jsonl.zst").write_bytes(zstandard.compress(data))
+    yield "zstd", folder / "text.jsonl.zst", len(data)
+    turns = (turn for row in rows[::2] for turn in re.findall(r"(?s)(.{60})(.{1,140})", row["text"]))
+    chats = ({"messages": [{"role": "user", "content": q}, {"role": "assistant", "content": a}]} for q, a in turns)
+    yield "short chat rows", *_jsonl(folder / "chat.jsonl", chats)
+    foreign = [row for row in rows if len(row["text"].encode()) > 1.4 * len(row["text"])]
+    yield "non-Latin text", *_jsonl(folder / "foreign.jsonl", foreign * (10**8 // len(json.dumps(foreign))))
+    leaks = [{"text": whole(item)} for name in NAMES for item in items_of(name)]
+    yield "every row a hit", *_jsonl(folder / "leaks.jsonl", leaks * 5)
+
+
+def _large_benchmark(path, count=500_000):
+    """The real items, and others of the same lengths from a word-pair model of them, so that the words are natural."""
+    rng, following = random.Random(0), {}
+    real = [item for name in NAMES for item in items_of(name)]
+    for item in real:
+        words = item.questions[0].split()
+        for word, after in zip(words, [*words[1:], words[0]], strict=True):
+            following.setdefault(word, []).append(after)
+
+    def made_up(text):
+        words = text.split()[:1]
+        for _ in text.split()[1:]:
+            words.append(rng.choice(following[words[-1]]))
+        return " ".join(words)
+
+    items = ((real[number % len(real)], number >= len(real)) for number in range(count))
+    rows = ({"question": made_up(item.questions[0]) if is_new else item.questions[0]} for item, is_new in items)
+    return _jsonl(path, rows)[0]
+
+
+def _scale(corpus, files, size, folder):
+    (folder / "tenfold").mkdir()
+    for copy in range(10):
+        for file in files:
+            # A line of its own, or the result cache would answer for nine copies in ten.
+            (folder / "tenfold" / f"{copy}-{file.name}").write_bytes(file.read_bytes() + b'{"copy": "%d"}\n' % copy)
+    once, tenfold = scan_seconds(corpus), scan_seconds(folder / "tenfold", runs=3)
+    print(f"ten times the corpus: {tenfold / once:.1f} times as long, {10 * size / tenfold:.0f} MB/s", end=", ")
+    print(f"peak {command(folder / 'tenfold')[1]:.0f} MB")
+    large = [_large_benchmark(folder / "large.jsonl")]
+    print("500,000 items: first run with indexing {:.0f} s, peak {:.0f} MB".format(*command(corpus, large)))
+    seconds = scan_seconds(folder / "tenfold", large, runs=1)
+    print(f"500,000 items, ten times the corpus: {10 * size / seconds:.0f} MB/s, {tenfold / seconds:.0%} of the speed", end=", ")
+    print(f"peak {command(corpus, large)[1]:.0f} MB")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path, help="a folder of JSON Lines files with a `text` field")
+    parser.add_argument("--shapes", action="store_true", help="also other formats and kinds of text")
+    parser.add_argument("--scale", action="store_true", help="also ten times the corpus, and 500,000 items")
+    arguments = parser.parse_args()
+    files, corpus = sorted(arguments.corpus.glob("*.jsonl")), str(arguments.corpus / "*.jsonl")
+    size = sum(file.stat().st_size for file in files) / 1e6
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["FLOW_HOME"] = str(Path(scratch) / "home")
+        baseline, seconds = baseline_seconds(files), scan_seconds(corpus)
+        print(f"{size:.0f} MB, {sum(len(items_of(name)) for name in NAMES):,} items, {CORES} cores")
+        print(f"baseline: {size / baseline:.1f} MB/s")
+        print(f"scan: {size / seconds:.0f} MB/s, {baseline / seconds:.1f} times the baseline")
+        print("whole command: {:.1f} s, peak {:.0f} MB".format(*command(corpus)))
+        tiny, _ = _jsonl(Path(scratch) / "tiny.jsonl", [{"text": "One row."}])
+        print(f"whole command on one row: {statistics.median(command(tiny)[0] for _ in range(3)):.1f} s")
+        for title, path, bytes_of_text in _shapes(files, Path(scratch)) if arguments.shapes else ():
+            print(f"{title}: {bytes_of_text / 1e6 / scan_seconds(path, runs=3):.0f} MB/s")
+        if arguments.scale:
+            _scale(corpus, files, size, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
