@@ -121,6 +121,18 @@ class HitSummary(Record):
     """A sample of each severity, source and benchmark. hits.parquet has them all."""
 
 
+class LedgerEntry(Record):
+    """One step of a rebuild or a replay."""
+
+    subject: str
+    """A source's name, or `corpus`."""
+    step: str
+    """On a source: read, where, take, sample, columns, repeat. Then join, dedupe, decontaminate, holdout, shuffle."""
+    detail: str = ""
+    rows_in: int
+    rows_out: int
+
+
 class Report(Record):
     schema_version: Literal[1] = 1
     product: Product
@@ -134,6 +146,8 @@ class Report(Record):
     """Files and folders that were left out: by --exclude, or as the records of a tool such as git."""
     benchmarks: list[BenchmarkUsed]
     hits: HitSummary
+    ledger: list[LedgerEntry] = Field(default_factory=list)
+    """The steps that were carried out, in order. Empty if nothing was rebuilt or replayed."""
     settings: ScanSettings
     run: RunDetails
 
