@@ -1,5 +1,6 @@
 """Running a job as a Prefect flow run, with the work under way while Prefect starts."""
 
+import logging
 import os
 import threading
 import time
@@ -37,12 +38,15 @@ def _wait_until_recorded(job: Staged) -> None:
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
 
+    logging.getLogger("EventsWorker").setLevel(logging.ERROR)
     APILogWorker.drain_all(timeout=_RECORDING_SECONDS)
     EventsWorker.drain_all(timeout=_RECORDING_SECONDS)
     deadline = time.monotonic() + _RECORDING_SECONDS
     with get_client(sync_client=True) as client:
         while job.prefect_flow_run and time.monotonic() < deadline:
-            runs = client.read_task_runs(flow_run_filter=FlowRunFilter(id=FlowRunFilterId(any_=[UUID(job.prefect_flow_run)])))
+            runs = client.read_task_runs(
+                flow_run_filter=FlowRunFilter(id=FlowRunFilterId(any_=[UUID(job.prefect_flow_run)]))
+            )
             states = [run.state for run in runs if run.state and run.state.is_final()]
             if len(states) >= len(job.STAGES) or any(not state.is_completed() for state in states):
                 return

@@ -21,25 +21,18 @@ def _evidence(hits: pa.Table, gated: set[str]) -> list[Evidence]:
     for hit in hits.slice(0, _CITED).to_pylist():
         text = WITHHELD if hit["benchmark"] in gated else " ".join((hit["excerpt"] or "").split())[:_QUOTE_CHARACTERS]
         place = f"row {hit['row']}, {hit['field'] or 'text'} {hit['start']}-{hit['end']}"
-        quote = f"{place} matches {hit['benchmark']} {hit['split']} item {hit['item_id']}: {text}".rstrip(": ")
+        quote = f"{place} matches {hit['title']} item {hit['item_id']}: {text}".rstrip(": ")
         evidence.append(cite_row(hit["file"], hit["row"], hit["line"], quote))
     return evidence
 
 
-def _items(hits: pa.Table) -> str:
-    """`1,055 items of gsm8k test and 2 of mmlu test`."""
-    counts = (
-        hits.group_by(["benchmark", "split"], use_threads=False).aggregate([("item", "count_distinct")]).to_pylist()
-    )
+def _rows_holding(body: Body, hits: pa.Table) -> str:
+    """`3 rows of web hold 2 items of gsm8k test and 1 item of mmlu dev`."""
+    counts = hits.group_by("title", use_threads=False).aggregate([("item", "count_distinct")]).to_pylist()
     counts.sort(key=lambda count: -count["item_count_distinct"])
-    return listed(
-        [f"{counted(each['item_count_distinct'], 'item')} of {each['benchmark']} {each['split']}" for each in counts]
-    )
-
-
-def _rows_of(body: Body, hits: pa.Table, verb: str) -> str:
+    items = listed([f"{counted(count['item_count_distinct'], 'item')} of {count['title']}" for count in counts])
     rows = distinct_rows(hits)
-    return f"{counted(rows, 'row')} of {body.name} {verb}{'s' if rows == 1 else ''} {_items(hits)}"
+    return f"{counted(rows, 'row')} of {body.name} {'holds' if rows == 1 else 'hold'} {items}"
 
 
 def _why_unscanned(body: Body, is_tolerated: bool) -> str | None:
@@ -58,7 +51,7 @@ def _judge(
     """The status, the summary and the hits to cite. `scope` names the benchmarks, if any could be had."""
     contaminated, suspect, allowed = (where(hits, severity=name) for name in ("contaminated", "suspect", "allowed"))
     if contaminated.num_rows and is_over_limit:
-        return "contradicted", f"{_rows_of(body, contaminated, 'hold')}.", contaminated
+        return "contradicted", f"{_rows_holding(body, contaminated)}.", contaminated
     if reason := _why_unscanned(body, is_tolerated) or (None if scope else "no benchmark could be had"):
         is_excused = (body.missing and policy.unscanned == "accept") or not body.is_decisive
         extent = "was not scanned whole" if body.has_text and scope else "was not scanned"
@@ -67,16 +60,16 @@ def _judge(
         return "declared", f"{body.name} holds no text to scan.", hits
     if contaminated.num_rows:
         limit = f"within the policy's limit of {policy.max_contaminated_rows:,}"
-        return "verified", f"{_rows_of(body, contaminated, 'hold')}, {limit}.", contaminated
+        return "verified", f"{_rows_holding(body, contaminated)}, {limit}.", contaminated
     if (demoted := suspect.filter(suspect["is_demoted"])).num_rows:
         status: Status = "verified" if body.role in ("decontamination", "excluded", "holdout") else "unverified"
-        return status, f"{_rows_of(body, demoted, 'hold')}, but {body.why_hits_are_suspect}.", demoted
+        return status, f"{_rows_holding(body, demoted)}, but {body.why_hits_are_suspect}.", demoted
     remarks = [
         f"{counted(distinct_rows(found), 'row')} {what}"
         for found, what in ((allowed, "allowed by the policy"), (suspect, "marked suspect for review"))
         if found.num_rows
     ]
-    summary = f"None of the {body.rows:,} rows of {body.name} is contaminated by {scope}"
+    summary = f"No row of {body.name} ({body.rows:,} read) is contaminated by {scope}"
     return "verified", summary + (f", with {listed(remarks)}." if remarks else "."), suspect
 
 

@@ -108,7 +108,11 @@ def _drop_strays(length: int, start: int, end: int, work: Workspace) -> None:
             most, left, right = held, since, token + 1
     for place in range(length):
         token = at(work.partner, place)
-        if token >= 0 and not left <= token < right and at(work.strength, place) < min(max(length // 4, 4), _STRONG_RUN):
+        if (
+            token >= 0
+            and not left <= token < right
+            and at(work.strength, place) < min(max(length // 4, 4), _STRONG_RUN)
+        ):
             put(work.partner, place, -1)
             put(work.taken, token, 0)
 

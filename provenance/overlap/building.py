@@ -142,7 +142,9 @@ def _count_sharers(tokens: Tokens, columns: Arrays, item: Ints, parts: Ints) -> 
 
 def _shingle_table(tokens: Tokens, catalogue: Catalogue, sharers: Ints, parts: Ints) -> Table:
     entries = np.empty(np.diff(tokens.first)[parts].sum(), np.int64)
-    return table_of(entries[: boilerplate.seed_entries(tokens, parts, sharers, catalogue.information, catalogue.needed, entries)])
+    return table_of(
+        entries[: boilerplate.seed_entries(tokens, parts, sharers, catalogue.information, catalogue.needed, entries)]
+    )
 
 
 def _anchor_table(tokens: Tokens, anchors: Anchors) -> Table:

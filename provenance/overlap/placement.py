@@ -18,17 +18,24 @@ def _is_word_byte(byte: int) -> bool:
 
 
 @kernel
-def place(windows: Ints, data: Bytes, begins: Ints, ends: Ints, text: Tokens, origins: Ints, table: Folding, out: Ints) -> None:
+def place(
+    windows: Ints, data: Bytes, begins: Ints, ends: Ints, text: Tokens, origins: Ints, table: Folding, out: Ints
+) -> None:
     for index in range(len(windows)):
         base = index * WINDOW_COLUMNS
         row, last = at(windows, base + TEXT), at(windows, base + END) - 1
-        start, length = at(origins, at(windows, base + START)) & ORIGIN_MASK, at(text.starts, last + 1) - at(text.starts, last)
+        start, length = (
+            at(origins, at(windows, base + START)) & ORIGIN_MASK,
+            at(text.starts, last + 1) - at(text.starts, last),
+        )
         end = source_end(data, at(origins, last) & ORIGIN_MASK, at(ends, row), length, table)
 
         before = start
         while before > at(begins, row) and at(data, before - 1) == 32:
             before -= 1
-        starts_sentence = before == at(begins, row) or not (_is_word_byte(at(data, before - 1)) or at(data, before - 1) == 44)
+        starts_sentence = before == at(begins, row) or not (
+            _is_word_byte(at(data, before - 1)) or at(data, before - 1) == 44
+        )
         is_last = last + 1 == at(text.first, row + 1)
         following = at(ends, row) if is_last else at(origins, last + 1) & ORIGIN_MASK
         ends_line, is_asked = is_last, False

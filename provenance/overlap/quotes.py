@@ -35,7 +35,9 @@ def packed_quotes(items: Sequence[Item]) -> bytes:
 def quotes_of(quotes: Quotes, items: Iterable[int]) -> dict[int, str]:
     @cache
     def unpacked(block: int) -> list[bytes]:
-        return zstandard.decompress(quotes.blocks[quotes.offsets[block] : quotes.offsets[block + 1]].tobytes()).split(_BETWEEN)
+        return zstandard.decompress(quotes.blocks[quotes.offsets[block] : quotes.offsets[block + 1]].tobytes()).split(
+            _BETWEEN
+        )
 
     blocks = {item: int(np.searchsorted(quotes.first_item, item, "right")) - 1 for item in items}
     return {item: unpacked(block)[item - quotes.first_item[block]].decode() for item, block in blocks.items()}

@@ -88,12 +88,16 @@ def _edited_question_is_leaked(matches: Matches, settings: Settings) -> Ints:
     is_slight = (share >= settings.threshold - _SHARE_ALLOWANCE / 4) & (edits + numbers <= most_edits - _EDIT_MARGIN)
     is_moderate = has_most & (np.where(found >= _MANY_EDITS, edits, edits + numbers) <= most_edits)
     few_edits = is_scattered & np.where(found >= _COMMONPLACE, is_moderate, is_slight & (found >= _FEW_EDITS))
-    renumbered = (share >= settings.threshold) & (edits <= _RENUMBERED_EDITS * (found >= _COMMONPLACE)) & (found >= _RENUMBERED)
+    renumbered = (
+        (share >= settings.threshold) & (edits <= _RENUMBERED_EDITS * (found >= _COMMONPLACE)) & (found >= _RENUMBERED)
+    )
     many_edits = (share >= settings.threshold) & (found >= _MANY_EDITS) & (found >= 2 * missing)
     has_no_choices = matches.supports[:, support.CHOICES] < 0
     piece = has_most & (gaps <= 2) & (found >= _PIECE) & (ngram >= _NGRAM) & has_no_choices
     is_same_item = ~_is_other_item(matches)
-    is_asked = (ask >= min(_ASK_SHARE, settings.threshold)) | ((gaps >= matches.length / _EDITED_THROUGHOUT) & (edits <= most_edits))
+    is_asked = (ask >= min(_ASK_SHARE, settings.threshold)) | (
+        (gaps >= matches.length / _EDITED_THROUGHOUT) & (edits <= most_edits)
+    )
     alone = (matches.length >= settings.ngram_size) & is_asked
     alone &= ((few_edits | many_edits | piece) & is_same_item) | (renumbered & (is_same_item | (numbers > 0)))
     is_close = (share >= settings.threshold) & (edits <= most_edits - _EDIT_MARGIN) & (found >= 2 * missing)
@@ -103,7 +107,9 @@ def _edited_question_is_leaked(matches: Matches, settings: Settings) -> Ints:
 def severities(matches: Matches, settings: Settings) -> Ints:
     share, _, found, missing, ngram, edits, numbers, *_ = matches.measures.T
     kind, is_long = matches.kind, matches.length >= settings.ngram_size
-    question = np.where(matches.is_whole, _whole_question_is_leaked(matches, settings), _edited_question_is_leaked(matches, settings))
+    question = np.where(
+        matches.is_whole, _whole_question_is_leaked(matches, settings), _edited_question_is_leaked(matches, settings)
+    )
     is_copy = (share - numbers >= settings.threshold) & (found >= _SOLUTION) & (found >= 2 * missing)
     is_renumbered = (share >= settings.threshold) & (edits <= _RENUMBERED_EDITS) & (found >= _RENUMBERED_SOLUTION)
     solution = (kind == ANSWER) & (is_copy | is_renumbered)
@@ -111,7 +117,9 @@ def severities(matches: Matches, settings: Settings) -> Ints:
     beside_question &= (matches.supports[:, support.QUESTION_NEAR] > 0) & (_backing(matches) >= _WITH_SUPPORT)
     is_leaked = ((kind == QUESTION) & question) | solution | beside_question
 
-    is_close = (share >= settings.suspect_threshold) & (found >= np.where(share >= 0.8, 1.5, 3)) & (found >= missing) & is_long
+    is_close = (
+        (share >= settings.suspect_threshold) & (found >= np.where(share >= 0.8, 1.5, 3)) & (found >= missing) & is_long
+    )
     is_short_and_whole = (
         (kind == QUESTION) & matches.is_whole & (matches.length >= 4) & (matches.distinctiveness >= 1.2)
     )

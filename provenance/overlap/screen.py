@@ -4,7 +4,18 @@ A window is a row of WINDOW_COLUMNS numbers. Kernels that make windows return ho
 than fit; the caller then gives them more room.
 """
 
-from provenance.compiled import Bytes, Ints, at, inline, kernel, lowest_bit, prefetch, put, subroutine, without_lowest_bit
+from provenance.compiled import (
+    Bytes,
+    Ints,
+    at,
+    inline,
+    kernel,
+    lowest_bit,
+    prefetch,
+    put,
+    subroutine,
+    without_lowest_bit,
+)
 from provenance.overlap import minhash
 from provenance.overlap.index import Anchors, Catalogue
 from provenance.overlap.markup import first_at_least

@@ -67,7 +67,9 @@ class Searcher:
     def _whole_at(self, text: Tokens, positions: Ints) -> Ints:
         index = self._index
         pairs = self._pairs(index.anchor_table, len(positions), shingles.probe_anchors, text.letters, positions)
-        return self._windows(lambda windows: screen.whole_parts(pairs, positions, text, index.tokens, index.anchors, windows))
+        return self._windows(
+            lambda windows: screen.whole_parts(pairs, positions, text, index.tokens, index.anchors, windows)
+        )
 
     def _whole_windows(self, text: Tokens) -> Ints:
         inner = self._filled("inner", lambda positions: screen.inner_positions(text, positions), np.uint32)
@@ -91,7 +93,9 @@ class Searcher:
 
     def _ngram_windows(self, text: Tokens) -> Ints:
         index, size, ngrams = self._index, self._settings.ngram_size, self._room("ngrams", len(text.keys))
-        pairs = self._pairs(index.ngrams, len(text.keys), table.probe, ngrams[: shingles.hash_ngrams(text, size, ngrams)])
+        pairs = self._pairs(
+            index.ngrams, len(text.keys), table.probe, ngrams[: shingles.hash_ngrams(text, size, ngrams)]
+        )
         reached = np.zeros_like(self._votes)
         return self._windows(lambda windows: screen.shared_ngrams(pairs, text, index.tokens, size, reached, windows))
 

@@ -38,7 +38,9 @@ def probe_shingles(table: Table, keys: Ints, passed: Ints, hashes: Ints) -> int:
 
 @inline
 def anchor_at(letters: Bytes, position: int) -> int:
-    return shift_right(load8(letters, position) * MIX[0] ^ load8(letters, position + ANCHOR_LETTERS - 8) * MIX[1], 64 - HASH_BITS)
+    return shift_right(
+        load8(letters, position) * MIX[0] ^ load8(letters, position + ANCHOR_LETTERS - 8) * MIX[1], 64 - HASH_BITS
+    )
 
 
 @kernel

@@ -57,11 +57,23 @@ def _find(
 
 @subroutine
 def _has_answer(
-    items: Tokens, catalogue: Catalogue, part: int, text: Tokens, left: int, start: int, end: int, far: int, row_end: int, work: Workspace
+    items: Tokens,
+    catalogue: Catalogue,
+    part: int,
+    text: Tokens,
+    left: int,
+    start: int,
+    end: int,
+    far: int,
+    row_end: int,
+    work: Workspace,
 ) -> int:
     """A bare value turns up anywhere by chance, so it counts only just after the question or at the end of the row."""
     if at(items.first, part + 1) - at(items.first, part) > _BARE_TOKENS or catalogue.distinctiveness[part] >= 1:
-        return _find(items, catalogue, part, text, end, far, work)[0] or _find(items, catalogue, part, text, left, start, work)[0]
+        return (
+            _find(items, catalogue, part, text, end, far, work)[0]
+            or _find(items, catalogue, part, text, left, start, work)[0]
+        )
     count = _occurrences(items, part, text, end, min(end + _BARE_REACH, row_end))[0]
     return count or _occurrences(items, part, text, max(end, row_end - _BARE_REACH), far)[0]
 

@@ -68,11 +68,18 @@ def _read_character(data: Bytes, position: int, end: int, table: Folding) -> tup
 def _needs_care(data: Bytes, position: int) -> int:
     """The bytes of a block that are not plain ASCII: controls, other scripts, and `%&<\\]`, which may start markup."""
     is_plain = in_range(data, position, 32, 126, 0) | in_range(data, position, 9, 13, 0)
-    return ~is_plain | in_range(data, position, 37, 38, 0) | equal_to(data, position, 60) | in_range(data, position, 92, 93, 0)
+    return (
+        ~is_plain
+        | in_range(data, position, 37, 38, 0)
+        | equal_to(data, position, 60)
+        | in_range(data, position, 92, 93, 0)
+    )
 
 
 @kernel
-def _split(data: Bytes, begins: Ints, ends: Ints, table: Folding, letters: Bytes, starts: Ints, origins: Ints, first: Ints) -> int:
+def _split(
+    data: Bytes, begins: Ints, ends: Ints, table: Folding, letters: Bytes, starts: Ints, origins: Ints, first: Ints
+) -> int:
     """An origin is where a token starts in `data`, with the sign bit set for a character of an unspaced script."""
     count, written = 0, 0
     for text in range(len(begins)):
@@ -83,7 +90,10 @@ def _split(data: Bytes, begins: Ints, ends: Ints, table: Folding, letters: Bytes
                 # Plain ASCII is taken a block at a time, with the edges of its words read from bit masks.
                 span = min(lowest_bit(_needs_care(data, position)), end - position)
                 inside = shift_right(-1, BLOCK - span) if span else 0
-                alphas, digits = in_range(data, position, 97, 122, 32) & inside, in_range(data, position, 48, 57, 0) & inside
+                alphas, digits = (
+                    in_range(data, position, 97, 122, 32) & inside,
+                    in_range(data, position, 48, 57, 0) & inside,
+                )
                 heads = alphas & ~(alphas << 1) | digits & ~(digits << 1)
                 tails = alphas & ~shift_right(alphas, 1) | digits & ~shift_right(digits, 1)
                 is_new = 1 - (alphas & (before == LETTER) | digits & (before == DIGIT))

@@ -123,7 +123,7 @@ class DelimitedChunk(ByteChunk):
     def _problem(self, index: int) -> str | None:
         raw, mark = self.raw(index), re.escape(self.delimiter.encode())
         is_open = self.delimiter != "\t" and re.fullmatch(
-            rb'(?:(?>"(?:[^"]|"")*+"%b|(?!"(?:[^"]|"")*+\Z)[^%b]*%b))*+"(?:[^"]|"")*+' % (mark, mark, mark), raw
+            rb'(?:(?>"(?:[^"]|"")*+"%b|(?!"(?:[^"]|"")*+"?\Z)[^%b]*%b))*+"(?:[^"]|"")*+' % (mark, mark, mark), raw
         )
         return _OPEN_QUOTE if is_open else encoding_problem(raw)
 

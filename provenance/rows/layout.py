@@ -85,16 +85,13 @@ def _json_format(lines: list[bytes], suffix: str) -> Format:
 
 def _first_lines(location: str) -> list[bytes]:
     lines: list[bytes] = []
-    with open_utf8(location) as stream:
-        try:
-            for _ in range(1000):
-                line = stream.readline(4 * limits.MIB).removeprefix(codecs.BOM_UTF8)
-                if line.strip():
-                    lines.append(line.strip())
-                if len(lines) == 3 or not line.endswith(b"\n"):
-                    break
-        except EOFError:
-            pass  # The reader reports the cut, after it has read the rows before it.
+    with open_utf8(location, whole=False) as stream:
+        for _ in range(1000):
+            line = stream.readline(4 * limits.MIB).removeprefix(codecs.BOM_UTF8)
+            if line.strip():
+                lines.append(line.strip())
+            if len(lines) == 3 or not line.endswith(b"\n"):
+                break
     return lines
 
 
@@ -113,7 +110,7 @@ def layout_of(location: str, name: str) -> Layout:
     """Raises UnavailableError for a format that cannot be read."""
     with explaining_failures(), open_raw(location) as raw:
         compression = compression_of(raw.read(16))
-    with open_decompressed(location) as stream:
+    with open_decompressed(location, whole=False) as stream:
         head = stream.read(1024)
     suffix = data_suffix(name)
     if not head and not compression and PurePosixPath(name.lower()).suffix in COMPRESSION_SUFFIXES:

@@ -2,7 +2,6 @@
 
 import bz2
 import codecs
-import gzip
 import hashlib
 import io
 import lzma
@@ -10,7 +9,7 @@ import os
 import stat
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -24,6 +23,7 @@ Opened = Callable[[Stream], None] | None
 
 COMPRESSION_SUFFIXES = {".gz": "gzip", ".gzip": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": "bz2", ".xz": "xz"}
 _BLOCK = 1 << 18
+_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zstandard.ZstdError)
 # The longest UTF-32 marks come first: the little-endian one starts like UTF-16's.
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
@@ -74,7 +74,7 @@ def sha256_of(location: str) -> str:
 def explaining_failures() -> Iterator[None]:
     try:
         yield
-    except (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError, zstandard.ZstdError) as error:
+    except _DAMAGE as error:
         raise UnavailableError(f"its compressed data is cut short or damaged ({error}); copy it again") from None
     except UnicodeError as error:
         raise UnavailableError(f"its text encoding is damaged ({error}); save it as UTF-8") from None
@@ -171,28 +171,53 @@ def _decompressed_blocks(raw: Stream, compression: str) -> Iterator[bytes]:
         yield block
 
 
-def _buffered(blocks: Iterator[bytes]) -> Stream:
-    return io.BufferedReader(_Blocks(blocks), _BLOCK)
+@contextmanager
+def _streamed(blocks: Iterator[bytes], *, whole: bool) -> Iterator[Stream]:
+    """A failure first ends the stream and is raised on leaving, so that what came before it is still read."""
+    failures: list[Exception] = []
+
+    def until_failure() -> Iterator[bytes]:
+        try:
+            yield from blocks
+        except (*_DAMAGE, UnicodeError, OSError, UnavailableError) as error:
+            failures.append(error)
+
+    try:
+        yield io.BufferedReader(_Blocks(until_failure()), _BLOCK)
+    except UnavailableError:
+        if not failures:
+            raise
+    if failures and whole:
+        raise failures[0]
 
 
 @contextmanager
-def open_decompressed(location: str, opened: Opened = None) -> Iterator[Stream]:
-    """`opened` is given the file itself, whose position tells how far reading has got."""
+def open_decompressed(location: str, opened: Opened = None, *, whole: bool = True) -> Iterator[Stream]:
+    """`opened` is given the file itself, whose position tells how far reading has got.
+
+    For a mere look at the start, turn `whole` off: damage further on is then left for the reader to report.
+    """
     with explaining_failures(), open_raw(location) as raw:
         if opened:
             opened(raw)
         compression = compression_of(raw.read(16))
         raw.seek(0)
-        yield _buffered(_decompressed_blocks(raw, compression)) if compression else raw
+        with (
+            _streamed(_decompressed_blocks(raw, compression), whole=whole)
+            if compression
+            else nullcontext(raw) as stream
+        ):
+            yield stream
 
 
 @contextmanager
-def open_utf8(location: str, opened: Opened = None) -> Iterator[Stream]:
+def open_utf8(location: str, opened: Opened = None, *, whole: bool = True) -> Iterator[Stream]:
     """A byte-order mark stays in the stream, as UTF-8's, so that a cleaned copy can keep it."""
-    with open_decompressed(location) as stream:
+    with open_decompressed(location, whole=False) as stream:
         encoding = encoding_of(stream.read(512))
-    with open_decompressed(location, opened) as stream:
-        if encoding == "utf-8":
-            yield stream
-        else:
-            yield _buffered(text.encode() for text in codecs.iterdecode(_blocks_of(stream), encoding))
+    with open_decompressed(location, opened, whole=whole) as stream:
+        blocks = (
+            text.encode("utf-8", "replace") for text in codecs.iterdecode(_blocks_of(stream), encoding, "surrogatepass")
+        )
+        with nullcontext(stream) if encoding == "utf-8" else _streamed(blocks, whole=whole) as decoded:
+            yield decoded

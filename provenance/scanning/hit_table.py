@@ -31,7 +31,13 @@ PUBLISHED = pa.schema(
     metadata={"schema_version": "1"},
 )
 _FULL = pa.schema(
-    [*PUBLISHED, pa.field("item", pa.int64()), pa.field("excerpt", pa.string()), pa.field("is_demoted", pa.bool_())]
+    [
+        *PUBLISHED,
+        pa.field("item", pa.int64()),
+        pa.field("title", pa.string()),
+        pa.field("excerpt", pa.string()),
+        pa.field("is_demoted", pa.bool_()),
+    ]
 )
 _ORDER = [(name, "ascending") for name in ("source", "file", "row", "benchmark", "item_id", "split")]
 
@@ -65,6 +71,12 @@ def _named(names: Sequence[str], codes: Ints) -> pa.Array:
     return pa.array(names, pa.string()).take(codes)
 
 
+def _without_gated_text(hits: pa.Table, is_gated: Ints) -> pa.Array:
+    """A row that holds a gated item is not quoted, even for its hits on other benchmarks."""
+    row = hits["row"].to_numpy()
+    return pc.if_else(pc.and_(np.isin(row, row[is_gated]), pc.is_valid(hits["excerpt"])), "", hits["excerpt"])
+
+
 def hit_table(
     bodies: Sequence[Body], index: Index | None, splits: Sequence[BenchmarkSplit], allowed_items: Ints
 ) -> pa.Table:
@@ -87,6 +99,8 @@ def hit_table(
                 "file": pa.repeat(scan.file.name, len(item)),
                 "benchmark": _named([split.benchmark for split in splits], index.split[item]),
                 "split": _named([split.split for split in splits], index.split[item]),
+                "title": _named([split.title for split in splits], index.split[item]),
+                "excerpt": _without_gated_text(hits, np.array([split.gated for split in splits])[index.split[item]]),
                 "item_id": index.item_ids.take(item),
                 "method": _named(METHODS, hits["method"].to_numpy()),
                 "severity": _named(SEVERITIES, severity),

@@ -16,7 +16,9 @@ def question(item):
 
 
 def _long(item):
-    return question(item) if len(re.findall(r"\w+", question(item))) >= 13 and len(question(item).split()) >= 13 else None
+    return (
+        question(item) if len(re.findall(r"\w+", question(item))) >= 13 and len(question(item).split()) >= 13 else None
+    )
 
 
 def _lettered(choices, labels="ABCDEFGHIJ", form="{}. {}"):
@@ -44,7 +46,11 @@ def _edit(kinds, evenly=False):
 
 
 def _solution(item, rng):
-    return item.answers[0] if item.answers and not item.choices and len(re.findall(r"\w+", item.answers[0])) >= 50 else None
+    return (
+        item.answers[0]
+        if item.answers and not item.choices and len(re.findall(r"\w+", item.answers[0])) >= 50
+        else None
+    )
 
 
 def _turns(text, rng):
@@ -56,7 +62,11 @@ def _turns(text, rng):
 
 def _fields(text, rng):
     words = text.split()
-    return {"instruction": " ".join(words[: len(words) // 2]), "input": " ".join(words[len(words) // 2 :]), "output": "?"}
+    return {
+        "instruction": " ".join(words[: len(words) // 2]),
+        "input": " ".join(words[len(words) // 2 :]),
+        "output": "?",
+    }
 
 
 def _typography(text, rng):
@@ -75,7 +85,11 @@ def _sentences_reordered(text, rng):
 
 
 def _numbers_changed(text, rng):
-    return re.sub(r"\d+", lambda number: str(int(number[0][:9]) + rng.randint(1, 40)), text) if re.search(r"\d", text) else None
+    return (
+        re.sub(r"\d+", lambda number: str(int(number[0][:9]) + rng.randint(1, 40)), text)
+        if re.search(r"\d", text)
+        else None
+    )
 
 
 def _choices_shuffled(item, rng):
@@ -84,7 +98,10 @@ def _choices_shuffled(item, rng):
 
 
 def _ported(item, rng):
-    docstrings, names = re.findall(r'"""(.+?)"""|\'\'\'(.+?)\'\'\'', question(item), re.S), re.findall(r"def (\w+)", question(item))
+    docstrings, names = (
+        re.findall(r'"""(.+?)"""|\'\'\'(.+?)\'\'\'', question(item), re.S),
+        re.findall(r"def (\w+)", question(item)),
+    )
     if not docstrings:
         return None
     description = re.split(r">>>|[Ee]xample", "".join(docstrings[-1]))[0]
@@ -109,22 +126,43 @@ _PROSE = ("gsm8k", "math-500", "mmlu", "arc", "mbpp", "truthfulqa", "ifeval", "a
 DISGUISES = {
     "whole item": (_PROSE, whole),
     "question alone": (_PROSE, _of_long(lambda text, rng: text)),
-    "worked solution, program or SVG alone": (("gsm8k", "math-500", "aime", "humaneval", "mbpp", "svgenius"), _solution),
+    "worked solution, program or SVG alone": (
+        ("gsm8k", "math-500", "aime", "humaneval", "mbpp", "svgenius"),
+        _solution,
+    ),
     "over chat turns": (_PROSE, _of_long(_turns)),
     "over fields": (_PROSE, _of_long(_fields)),
     "in an instruction template": (_PROSE, _of_long(lambda text, rng: f"### Instruction:\n{text}\n\n### Response:")),
     "other case": (_PROSE, _of_long(lambda text, rng: rng.choice([str.upper, str.lower, str.title])(text))),
     "spacing and wrapping": (_PROSE, _of_long(lambda text, rng: textwrap.fill(text, 17).replace(" ", "  \t"))),
-    "no spaces, or a space between letters": (_PROSE, _of_long(lambda text, rng: rng.choice(["", " "]).join("".join(text.split())))),
+    "no spaces, or a space between letters": (
+        _PROSE,
+        _of_long(lambda text, rng: rng.choice(["", " "]).join("".join(text.split()))),
+    ),
     "punctuation deleted": (_PROSE, _of_long(lambda text, rng: re.sub(r"[^\w\s]", "", text))),
     "quotes and ligatures": (_PROSE, _of_long(_typography)),
     "HTML around words": (_PROSE, _of_long(_wrapped_words(["<b>{}</b>", '<span class="w">{}</span>', "{}<br/>"]))),
-    "Markdown around words": (_PROSE, _of_long(_wrapped_words(["**{}**", "_{}_", "`{}`", "[{}](https://example.org/a)"]))),
+    "Markdown around words": (
+        _PROSE,
+        _of_long(_wrapped_words(["**{}**", "_{}_", "`{}`", "[{}](https://example.org/a)"])),
+    ),
     "in an attribute": (_PROSE, _of_long(lambda text, rng: f'<span title="{html.escape(text)}">note</span>')),
-    "in a comment": (_PROSE, _of_long(lambda text, rng: rng.choice(["<svg><!-- {} --></svg>", "/* {} */"]).format(text))),
-    "JSON inside a string": (_PROSE, _of_long(lambda text, rng: json.dumps({"q": textwrap.fill(_typography(text, rng), 20)}))),
-    "invisible characters": (_PROSE, _of_long(lambda text, rng: "".join(c + rng.choice(["", "", "\u200b", "\u00ad"]) for c in text))),
-    "look-alike characters": (_PROSE, _of_long(lambda text, rng: "".join(rng.choice([c, _TWINS.get(c, c)]) for c in text))),
+    "in a comment": (
+        _PROSE,
+        _of_long(lambda text, rng: rng.choice(["<svg><!-- {} --></svg>", "/* {} */"]).format(text)),
+    ),
+    "JSON inside a string": (
+        _PROSE,
+        _of_long(lambda text, rng: json.dumps({"q": textwrap.fill(_typography(text, rng), 20)})),
+    ),
+    "invisible characters": (
+        _PROSE,
+        _of_long(lambda text, rng: "".join(c + rng.choice(["", "", "\u200b", "\u00ad"]) for c in text)),
+    ),
+    "look-alike characters": (
+        _PROSE,
+        _of_long(lambda text, rng: "".join(rng.choice([c, _TWINS.get(c, c)]) for c in text)),
+    ),
     "one word in five inserted": (_PROSE, _edit(["insert"])),
     "one word in five dropped": (_PROSE, _edit(["drop"])),
     "one word in five replaced": (_PROSE, _edit(["replace"])),
@@ -134,8 +172,14 @@ DISGUISES = {
     "choices shuffled and relabelled": (("mmlu", "arc"), _choices_shuffled),
     "coding task ported": (("humaneval",), _ported),
     "short question alone": (("truthfulqa", "arc", "mmlu"), _short),
-    "short question with its answer": (("truthfulqa", "arc", "mmlu", "math-500", "mbpp"), lambda item, rng: _short(item, rng) and whole(item)),
+    "short question with its answer": (
+        ("truthfulqa", "arc", "mmlu", "math-500", "mbpp"),
+        lambda item, rng: _short(item, rng) and whole(item),
+    ),
     "Chinese, Japanese and Thai": (_UNSPACED, lambda item, rng: question(item)),
     "the same, one part in five edited": (_UNSPACED, _characters_edited),
-    "LaTeX, code and Lean respaced": (_SYMBOLIC, lambda item, rng: re.sub(r" *([=+(){},:]) *", r" \1 ", question(item))),
+    "LaTeX, code and Lean respaced": (
+        _SYMBOLIC,
+        lambda item, rng: re.sub(r" *([=+(){},:]) *", r" \1 ", question(item)),
+    ),
 }

@@ -36,7 +36,9 @@ def _passages(items):
 
 
 def _templates(indexed, rng, sentences):
-    preamble = next(question(item) for item in indexed["mmlu"] if "Scenario 2 |" in question(item)).split("Scenario 1")[0]
+    preamble = next(question(item) for item in indexed["mmlu"] if "Scenario 2 |" in question(item)).split("Scenario 1")[
+        0
+    ]
     header = "import Mathlib\nimport Aesop\n\nset_option maxHeartbeats 0\n\nopen BigOperators Real Nat Topology Rat\n\n"
     for _ in range(100):
         first, second = rng.sample(sentences, 2)
@@ -54,10 +56,15 @@ def negatives(indexed, held_out, half, rng):
     unspaced, formal = [name for name in BENCHMARKS if name.startswith("mgsm")], ["minif2f", "proofnet"]
     groups = {"MMLU": ["mmlu"], "Chinese, Japanese, Thai": unspaced, "Lean": formal}
     groups["the other benchmarks"] = [name for name in BENCHMARKS if name not in ["mmlu", *unspaced, *formal]]
-    kinds = {f"other items of {title}": [[whole(item)] for name in names for item in held_out[name]] for title, names in groups.items()}
+    kinds = {
+        f"other items of {title}": [[whole(item)] for name in names for item in held_out[name]]
+        for title, names in groups.items()
+    }
     corpora = {"GSM8K train": "gsm8k-train", "MATH train": "math-train", "ARC train": "llm-adapters-arc"}
     kinds |= {title: corpus_fields(path)[half::2] for title, path in corpora.items()}
-    kinds["web pages and chats"] = [row for path in ("c4", "sharegpt", "messages") for row in corpus_fields(path)[half::2]]
+    kinds["web pages and chats"] = [
+        row for path in ("c4", "sharegpt", "messages") for row in corpus_fields(path)[half::2]
+    ]
     texts = {
         "shared instructions, templates and headers": _templates(indexed, rng, sentences),
         "passages and quotations without their question": _passages(indexed["mmlu"]),

@@ -46,4 +46,6 @@ def quarter(name, item):
 def corpus_fields(path):
     """Each row of a corpus as the list of its strings."""
     files = files_at(str(DATA / "corpora" / path)).files
-    return [[field.text for field in chunk.row_text(index).fields] for file in files for chunk, index in read_rows(file)]
+    return [
+        [field.text for field in chunk.row_text(index).fields] for file in files for chunk, index in read_rows(file)
+    ]

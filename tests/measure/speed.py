@@ -139,7 +139,10 @@ def _scale(corpus, files, size, folder):
     large = [_large_benchmark(folder / "large.jsonl")]
     print("500,000 items: first run with indexing {:.0f} s, peak {:.0f} MB".format(*command(corpus, large)))
     seconds = scan_seconds(folder / "tenfold", large, runs=1)
-    print(f"500,000 items, ten times the corpus: {10 * size / seconds:.0f} MB/s, {tenfold / seconds:.0%} of the speed", end=", ")
+    print(
+        f"500,000 items, ten times the corpus: {10 * size / seconds:.0f} MB/s, {tenfold / seconds:.0%} of the speed",
+        end=", ",
+    )
     print(f"peak {command(corpus, large)[1]:.0f} MB")
 
 
