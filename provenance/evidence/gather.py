@@ -6,22 +6,32 @@ from contextlib import contextmanager
 
 from provenance import limits
 from provenance.errors import UnavailableError
+from provenance.evidence.configs import read_config
 from provenance.evidence.facts import Facts, FileKind, FileRead, PatternMatch, Searched, Transfer
 from provenance.evidence.files import EvidenceFile
 from provenance.evidence.kinds import kind_of
 from provenance.evidence.ledger import Ledger
+from provenance.evidence.notebooks import read_notebook
 from provenance.evidence.patterns import Pattern
 from provenance.evidence.place import FileSearch, Place
+from provenance.evidence.plain_text import read_log, read_prose
 from provenance.evidence.python.program import Program, read_python
 from provenance.evidence.shell.dialects import read_shell
+from provenance.evidence.transcripts.steps import read_transcript
 from provenance.rows.streams import open_utf8
 
 __all__ = ["gather", "kind_of"]
 
 # A syntax tree takes over a hundred times the memory of its source.
 CODE_BYTES = 2 * limits.MIB
+NOTEBOOK_BYTES = 64 * limits.MIB
 
-_READERS: dict[FileKind, Callable[[Place], None]] = {"python": read_python, "shell": read_shell}
+_READERS: dict[FileKind, Callable[[Place], None]] = {"python": read_python, "shell": read_shell, "config": read_config}
+_STREAMED: dict[FileKind, Callable[[FileSearch], None]] = {
+    "log": read_log,
+    "transcript": read_transcript,
+    "document": read_prose,
+}
 
 
 def gather(files: Sequence[tuple[EvidenceFile, FileKind]], forbidden_patterns: Sequence[str] = ()) -> Facts:
@@ -73,11 +83,31 @@ def _noting_failure(search: FileSearch) -> Iterator[None]:
 
 def _search(search: FileSearch, kind: FileKind) -> list[Place]:
     """Python files are returned unsearched, to be followed together."""
+    if reader := _STREAMED.get(kind):
+        reader(search)
+        return []
+    most = NOTEBOOK_BYTES if kind == "notebook" else CODE_BYTES
     with open_utf8(search.file.location) as stream:
-        data = stream.read(CODE_BYTES + 1)
-    place = search.whole(data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n"))
+        data = stream.read(most + 1)
+    if len(data) > most:
+        return _search_as_text(search, f"it is over {most // limits.MIB} MiB")
+    text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
     if kind == "python":
-        return [place]
-    place.read_as(kind)
-    place.note_mentions()
+        return [search.whole(text.replace("\r", "\n"))]
+    try:
+        if kind == "notebook":
+            read_notebook(search, text)
+        else:
+            search.whole(text).read_as(kind)
+            search.whole(text).note_mentions()
+    except ValueError as error:
+        return _search_as_text(search, f"it is not a valid {kind} file ({error})")
+    except RecursionError:
+        return _search_as_text(search, "it is nested too deeply")
+    return []
+
+
+def _search_as_text(search: FileSearch, reason: str) -> list[Place]:
+    search.note_unparsed(reason)
+    read_log(search, is_code=True)
     return []

@@ -9,8 +9,8 @@ from provenance.evidence.facts import Use
 
 _STRONGEST_FIRST: tuple[Use, ...] = ("training", "removal", "evaluation")
 _REMOVAL = re.compile(
-    r"contam|\bdecon\b|\bn? ?grams?\b|(?:block|black|deny|ban) ?(?:list|set)|\b(?:banned|blocked|forbid|exclu|leak|remov)"
-    r"|overlap"
+    r"contam|\bdecon\b|\bn? ?grams?\b|(?:block|black|deny|ban) ?(?:list|set)"
+    r"|\b(?:banned|blocked|forbid|exclu|leak|remov)|overlap"
 )
 _EVALUATION = re.compile(r"\b(?:eval\w*|val|valid|validat\w+|tests?|testset|dev|bench\w*|hold ?out|held ?out|judge)\b")
 _TRAINING = re.compile(r"\b(?:(?:pre)?train(?:ing|er|set)?|fine ?tun\w+|sft|dpo|grpo|ppo|orpo|kto|q?lora|distill\w*)\b")

@@ -1,0 +1,1 @@
+"""Transcripts of agents: the commands that they ran and the code that they wrote."""
