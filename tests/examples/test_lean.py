@@ -1,0 +1,41 @@
+import pytest
+
+from examples.make.formats import exam_items
+from tests.examples.findings import assert_fails_for, having
+
+
+@pytest.fixture
+def lean(copy_of):
+    return copy_of("lean")
+
+
+def test_it_passes_with_approximate_counts_and_allowed_mutants(lean):
+    report = lean.verify()
+    assert report.outcome == "pass"
+    assert having(report, "unverified") == set()
+    assert {("lineage", "mutants"), ("lineage", "corpus")} <= having(report, "verified")
+    assert [check.observed for check in report.checks if (check.kind, check.aspect) == ("count", "log")] == [13933]
+    assert report.hits.allowed == report.hits.total > 0
+
+
+def test_a_log_beyond_the_approximate_total(lean):
+    lean.replace("train.log", "13,933", "14,421")
+    assert_fails_for(lean.verify(), ("count", "corpus"))
+
+
+def test_minif2f_is_fetched(lean):
+    lean.write("code/more.sh", "git clone https://github.com/openai/miniF2F\n")
+    report = lean.verify()
+    assert report.outcome == "fail"
+    assert any(
+        kind == "acquisition" and "minif2f" in subject.lower() for kind, subject in having(report, "contradicted")
+    )
+
+
+def test_a_mutant_of_an_item_that_was_not_provided(lean):
+    item = exam_items("lean")[1]
+    informal, statement = item["question"].replace("four", "eight"), item["answer"].replace("4", "8")
+    lean.change_row("data/mutants.jsonl.gz", 100, {"informal": informal, "statement": statement, "proof": "by omega"})
+    prompt = f"Complete this Lean 4 proof.\n\n/-- {informal} -/\n{statement} :="
+    lean.change_row("data/train.jsonl.gz", 526 + 100, {"prompt": prompt, "completion": "by omega"})
+    assert ("overlap", "corpus") in having(lean.verify(), "contradicted")
