@@ -24,7 +24,8 @@ from provenance.manifest.fields import HubRepo
 from provenance.manifest.models import Manifest, Source
 
 _NO_WEIGHTS_CALL = re.compile(
-    r"(?:Tokenizer(?:Fast)?|Processor|Config|FeatureExtractor)\s*\.\s*from_pretrained|tokenizer(?:_name|_path|_name_or_path|_config)?[\"']?\s*[:= ]\s*[\"']?[\w.-]+/"
+    r"(?:Tokenizer(?:Fast)?|Processor|Config|FeatureExtractor)\s*\.\s*from_pretrained"
+    r"|tokenizer(?:_name|_path|_name_or_path|_config)?[\"']?\s*[:= ]\s*[\"']?[\w.-]+/"
 )
 _NO_WEIGHTS_FILE = re.compile(r"token|vocab|merges|\.(?:json|txt|md|model|jinja|py)$", re.I)
 

@@ -19,7 +19,7 @@ def read_checks(bodies: Sequence[Body], read: Mapping[str, Evidence]) -> list[Ch
         cited = [read[file.name] for file in body.listing.files if file.name in read]
         if cited and body.is_decisive and not body.shapes_model:
             claim = "is not declared" if body.role == UNDECLARED else f"is declared as {body.role}"
-            summary = f"{body.name} {claim}, but training code reads it at {cited[0].cite}, so it was scanned as training data"
+            summary = f"{body.name} {claim}, but training code reads it at {cited[0].cite}, so its hits count"
             checks.append(finding("lineage", "read", body.name, "unverified", summary, cited))
     return folded(checks, CORPUS, lambda names: f"Training code reads {listed(names)}, which are not training sources")
 

@@ -32,7 +32,8 @@ _LINE_FORMS = [
 ]
 _NO_ENTRY = re.compile(r"total \S+|[dl][rwxsStT-]{9}.*|#.*|")
 _SIZE = re.compile(
-    r"(?<![\w./])(\d[\d,_]{0,24}(?:\.\d{1,9})?) ?(bytes|B|[KkMGT]i?B)(?![\w/])|\b(?:bytes|size)[=:] ?(\d[\d,_]{0,24})(?![\w.]| [KkMGT])"
+    r"(?<![\w./])(\d[\d,_]{0,24}(?:\.\d{1,9})?) ?(bytes|B|[KkMGT]i?B)(?![\w/])"
+    r"|\b(?:bytes|size)[=:] ?(\d[\d,_]{0,24})(?![\w.]| [KkMGT])"
 )
 _PROGRESS = re.compile(r"%|B/s|download|fetch", re.I)
 _LONGEST_LINE, _MOST_SIZES = 2000, 10_000

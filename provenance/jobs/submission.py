@@ -83,7 +83,8 @@ def take_stock(
     for name, reason in (problem for listing in given for problem in listing.problems):
         raise InputError(f"--evidence {name} cannot be read: {reason}")
     auditors = {os.path.realpath(file.location): file for listing in given for file in listing.files}
-    listed_as, missing = {}, {}
+    listed_as: dict[str, str] = {}
+    missing: dict[str, Evidence] = {}
     for key, path, cited in _evidence_paths(manifest):
         listing = files_in_submission(path, root)
         listed_as |= {file.name: key for file in listing.files}

@@ -20,6 +20,10 @@ _SETTINGS = ("config.json", "tokenizer.json", "vocab.json", "vocab.txt", "merges
 _MOST_BY_NAME = 10
 
 
+def _is_no_data(name: str) -> bool:
+    return data_suffix(name) in _NOT_DATA or is_weights(name) or is_model_companion(name)
+
+
 def _files_trained_on(read: FileRead, submission: Submission) -> list[str]:
     names, trained_on = files_read(read, [file.name for file in submission.files]), submission.trained_on
     if trained_on.isdisjoint(names):
@@ -94,6 +98,8 @@ def bodies_to_report(bodies: Sequence[Body], dossier: Dossier) -> list[Body]:
     """After the scan. Many undeclared files in one folder become one body."""
     kept = [body for body in bodies if body.role != UNDECLARED]
     for body in kept:
+        if not body.shapes_model and not body.is_decisive:
+            body.scans = [scan for scan in body.scans if not (scan.scanned.problem and _is_no_data(scan.file.name))]
         declares_none = bool(body.source and body.source.rows and body.source.rows.high == 0)
         body.may_lack_text |= declares_none or (bool(body.scans_in("media")) and not body.row_files)
     named = [body for body in bodies if body.role == UNDECLARED and _is_worth_naming(body, dossier)]

@@ -13,6 +13,7 @@ from provenance.checks.base_model import base_model_checks, own_weights
 from provenance.checks.counts import count_checks
 from provenance.checks.downloads import downloads_in
 from provenance.checks.evidence import evidence_checks
+from provenance.checks.lineage import lineage_checks
 from provenance.checks.pattern import pattern_checks
 from provenance.checks.record import Check
 from provenance.checks.split import split_checks
@@ -24,6 +25,7 @@ from provenance.jobs.job import Job, Options, document_read
 from provenance.jobs.removals import declared_removals, scan_result, with_file_names
 from provenance.jobs.shipment import measure_shipment
 from provenance.jobs.submission import take_stock
+from provenance.jobs.tracing import trace
 from provenance.jobs.undeclared import bodies_to_report, bodies_to_scan, read_by_training
 from provenance.manifest import load_manifest
 from provenance.manifest.fields import HubRepo
@@ -37,7 +39,7 @@ from provenance.scanning.body import CORPUS_ROLE
 class Verification(Job):
     FLOW = "verify-manifest"
     # The evidence comes before the scan, since it says which files training code reads.
-    STAGES = ("load_benchmarks", "read_evidence", "scan_rows", "inspect_artifacts", "write_report")
+    STAGES = ("load_benchmarks", "read_evidence", "scan_rows", "trace_lineage", "inspect_artifacts", "write_report")
 
     def __init__(
         self, manifest: str, root: str | None, evidence: Sequence[str], options: Options, progress: Progress
@@ -81,6 +83,10 @@ class Verification(Job):
         super().scan_rows()
         self.bodies = bodies_to_report(self.bodies, self._dossier)
 
+    def trace_lineage(self) -> None:
+        self.progress.begin("Tracing lineage")
+        self._traces = trace(self.bodies, [removal.subject for removal in self._removals if not removal.benchmarks])
+
     def inspect_artifacts(self) -> None:
         self.progress.begin("Inspecting the artifacts")
         manifest = self.manifest.value
@@ -108,7 +114,8 @@ class Verification(Job):
         rows = {
             body.name: body.rows if body.is_read_whole else None
             for body in self.bodies
-            if body.source and not body.missing
+            # Fonts, wheels and weights that are declared as assets have no rows to count.
+            if body.source and not body.missing and (body.shapes_model or (body.is_read_whole and body.scans))
         }
         corpus_rows = next((body.rows for body in self.bodies if body.role == CORPUS_ROLE and body.is_read_whole), None)
         shipped = dict.fromkeys(
@@ -126,6 +133,7 @@ class Verification(Job):
             *self._count_checks(),
             *split_checks(manifest, downloads, self._removals, scan),
             *acquisition_checks(manifest, policy, facts, downloads),
+            *lineage_checks(manifest.value, self.bodies, self._traces, scan),
             *read_checks(self.bodies, self._read),
             *artifact_checks(manifest, self.policy_document, shipment),
             *tensor_checks(shipment),
