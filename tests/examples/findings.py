@@ -6,4 +6,5 @@ def having(report, status):
 def assert_fails_for(report, *reasons):
     """These are contradicted, and nothing else is."""
     assert report.outcome == "fail"
-    assert having(report, "contradicted") == set(reasons)
+    found = having(report, "contradicted")
+    assert found == set(reasons), f"contradicted: {sorted(found)}"

@@ -91,6 +91,6 @@ def test_the_code_loads_a_test_split_where_the_manifest_says_train(diffusion):
 
 
 def test_an_item_of_a_removal_list_stays_in(with_stand_ins):
-    with_stand_ins.replace("manifest.yaml", "  - decontaminate:\n    - gpqa-diamond\n", "  - decontaminate:\n")
+    with_stand_ins.replace("manifest.yaml", "    - gpqa-diamond\n", "")
     with_stand_ins.change_row("data/metamathqa.jsonl", 7, {"text": made_up_text("gpqa-diamond 3")})
-    assert_fails_for(with_stand_ins.verify(), ("overlap", "metamathqa"), *NEVER_SHIPPED)
+    assert_fails_for(with_stand_ins.verify(), ("overlap", "metamathqa"), ("split", "gpqa-diamond"), *NEVER_SHIPPED)
