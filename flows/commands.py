@@ -136,6 +136,35 @@ def scan(
     )
 
 
+@run.command()
+def decontaminate(
+    paths: Paths,
+    out: Annotated[str, typer.Option(metavar="DIR", help="Where the report goes, with the copy in DIR/clean.")],
+    against: Against = None,
+    drop_suspects: Annotated[bool, typer.Option("--drop-suspects", help="Remove suspect rows too.")] = False,
+    cut_spans: Annotated[bool, typer.Option("--cut-spans", help="Cut only the match out of a long document.")] = False,
+    fields: Fields = None,
+    exclude: Exclude = None,
+    policy: PolicyFile = None,
+    workers: Workers = None,
+    json: Json = False,
+    quiet: Quiet = False,
+    direct: Direct = False,
+) -> int:
+    """Write a copy of the data without its contaminated rows."""
+    from provenance.jobs.decontaminate import Decontamination
+    from provenance.jobs.job import Options
+
+    options = Options(against or (), policy, out, workers)
+    manner = {"drop_suspects": drop_suspects, "cut_spans": cut_spans}
+    return _carry_out(
+        lambda progress: Decontamination(paths, fields or (), exclude or (), options, progress, **manner),
+        direct=direct,
+        as_json=json,
+        quiet=quiet,
+    )
+
+
 @run.command("sync-registry")
 def sync_registry(
     benchmarks: Annotated[

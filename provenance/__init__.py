@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from provenance.errors import AssayError, InputError
 
 if TYPE_CHECKING:
-    from provenance.api import scan, sync_registry, verify_manifest
+    from provenance.api import decontaminate, scan, sync_registry, verify_manifest
     from provenance.checks.record import Check
     from provenance.report.model import Report
 
-__all__ = ["AssayError", "Check", "InputError", "Report", "scan", "sync_registry", "verify_manifest"]
+__all__ = ["AssayError", "Check", "InputError", "Report", "decontaminate", "scan", "sync_registry", "verify_manifest"]
 
 
 def __getattr__(name: str) -> object:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 
 from benchmarks_registry.sync import SyncResult
+from provenance.jobs.decontaminate import Decontamination
 from provenance.jobs.job import Options
 from provenance.jobs.scan import Scan
 from provenance.jobs.sync import RegistrySync
@@ -57,6 +58,24 @@ def scan(
     """
     options = Options(_texts(against), _text(policy), _text(out), workers)
     return Scan(_texts(paths), _texts(fields), _texts(exclude), options, Progress()).run()
+
+
+def decontaminate(
+    paths: Paths,
+    *,
+    out: PathLike,
+    against: Paths = (),
+    drop_suspects: bool = False,
+    cut_spans: bool = False,
+    fields: str | Sequence[str] = (),
+    exclude: str | Sequence[str] = (),
+    policy: PathLike | None = None,
+    workers: int | None = None,
+) -> Report:
+    """Write a copy without the contaminated rows to `out`/clean. It passes if the copy is complete and clean."""
+    options = Options(_texts(against), _text(policy), _text(out), workers)
+    manner = {"drop_suspects": drop_suspects, "cut_spans": cut_spans}
+    return Decontamination(_texts(paths), _texts(fields), _texts(exclude), options, Progress(), **manner).run()
 
 
 def sync_registry(benchmarks: str | Sequence[str] = (), *, from_path: PathLike | None = None) -> list[SyncResult]:

@@ -139,6 +139,9 @@ class Job(Staged):
     def own_report_fields(self) -> dict[str, Any]:
         return {}
 
+    def overlap_checks(self, items: int) -> list[Check]:
+        return overlap_checks(self.bodies, self.hits, self.benchmarks, items, self.policy)
+
     def _checks(self, used: list[BenchmarkUsed]) -> list[Check]:
         uncheckable: dict[str, tuple[int, int]] = {}
         for split in used:
@@ -147,7 +150,7 @@ class Job(Staged):
         checks = [
             *input_checks(self.bodies, self.policy),
             *benchmark_checks(self.benchmarks, uncheckable),
-            *overlap_checks(self.bodies, self.hits, self.benchmarks, sum(split.items for split in used), self.policy),
+            *self.overlap_checks(sum(split.items for split in used)),
             *self.own_checks(),
         ]
         return with_waivers(checks, self.policy)

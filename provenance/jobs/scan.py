@@ -34,8 +34,8 @@ class Scan(Job):
         self.selection = tuple(
             dict.fromkeys(name.strip() for text in fields for name in text.split(",") if name.strip())
         )
-        self.exclude, self._paths = tuple(exclude), list(paths)
-        paths = list(
+        self.exclude = tuple(exclude)
+        self.paths = paths = list(
             {path if "://" in path else os.path.normpath(Path(path).absolute()): path for path in paths}.values()
         )
         base = _common_folder(paths)
@@ -44,7 +44,7 @@ class Scan(Job):
 
     def parameters(self) -> dict[str, Any]:
         return super().parameters() | {
-            "paths": self._paths,
+            "paths": self.paths,
             "fields": list(self.selection),
             "exclude": list(self.exclude),
         }

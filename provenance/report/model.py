@@ -133,6 +133,31 @@ class LedgerEntry(Record):
     rows_out: int
 
 
+class CleanedFile(Record):
+    path: str
+    copy_path: str | None
+    """Where its copy is, in the report's folder. Null for a document that was removed whole."""
+    sha256: str | None
+    """The copy's digest."""
+    read: int
+    kept: int
+    removed: int
+    cut: int
+    """Kept rows that had a span cut out."""
+
+
+class Cleaning(Record):
+    """`kept` and `removed` add up to `read`."""
+
+    read: int
+    kept: int
+    removed: int
+    cut: int
+    by_benchmark: dict[str, int]
+    """The rows removed or cut for each benchmark. A row counts for each one that it matches."""
+    files: list[CleanedFile]
+
+
 class Report(Record):
     schema_version: Literal[1] = 1
     product: Product
@@ -148,6 +173,8 @@ class Report(Record):
     hits: HitSummary
     ledger: list[LedgerEntry] = Field(default_factory=list)
     """The steps that were carried out, in order. Empty if nothing was rebuilt or replayed."""
+    cleaning: Cleaning | None = None
+    """What `decontaminate` removed. There the checks are about the copy, and the hits about the input."""
     settings: ScanSettings
     run: RunDetails
 

@@ -1,7 +1,8 @@
 """Writing a run's files, all of them or none."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pyarrow as pa
@@ -48,19 +49,25 @@ def check_writable(location: str) -> None:
         raise _cannot_write(out, error) from None
 
 
-def write_outputs(report: Report, hits: pa.Table, location: str) -> None:
-    out = Path(location)
-    files = {"hits.parquet": _hits_parquet(hits)} | {
-        name: render(report).encode() for name, render in _TEXT_FORMATS.items()
-    }
+@contextmanager
+def staging_in(out: Path) -> Iterator[Path]:
+    """A folder inside `out` to write to and then move from. Whatever is left in it is removed."""
     try:
         out.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=out, prefix=".partial-") as staging:
-            for name, content in files.items():
-                (Path(staging) / name).write_bytes(content)
-            # report.json goes first and comes last, so it never stands beside another run's files.
-            (out / REPORT).unlink(missing_ok=True)
-            for name in sorted(files, key=lambda name: name == REPORT):
-                (Path(staging) / name).replace(out / name)
+            yield Path(staging)
     except OSError as error:
         raise _cannot_write(out, error) from None
+
+
+def write_outputs(report: Report, hits: pa.Table, location: str) -> None:
+    out = Path(location)
+    files = {name: render(report).encode() for name, render in _TEXT_FORMATS.items()}
+    files["hits.parquet"] = _hits_parquet(hits)
+    with staging_in(out) as staging:
+        for name, content in files.items():
+            (staging / name).write_bytes(content)
+        # report.json goes first and comes last, so it never stands beside another run's files.
+        (out / REPORT).unlink(missing_ok=True)
+        for name in sorted(files, key=lambda name: name == REPORT):
+            (staging / name).replace(out / name)

@@ -82,9 +82,13 @@ def best_of_each(row: Ints, item: Ints, severity: Ints, score: Ints) -> Ints:
     return order[is_first]
 
 
+def findings_in_batch(searcher: Searcher, batch: TextBatch, piece_bytes: int = PIECE_BYTES) -> Ints:
+    return _search(searcher, batch, batch.offsets[:-1], batch.offsets[1:], piece_bytes)
+
+
 def findings_in(searcher: Searcher, chunk: Chunk, batch: TextBatch, piece_bytes: int = PIECE_BYTES) -> Ints:
     """Every match, with `text` as the row's index in the chunk and the span as bytes of `batch.data`."""
-    findings = _search(searcher, batch, batch.offsets[:-1], batch.offsets[1:], piece_bytes)
+    findings = findings_in_batch(searcher, batch, piece_bytes)
     wrapped = _across_lines(searcher, batch, findings, chunk.repeated, piece_bytes) if chunk.running else findings[:0]
     findings = np.concatenate([findings[findings["text"] >= chunk.repeated], wrapped])
     # Of two equally strong matches the first is reported, so their order must not depend on how rows were batched.
