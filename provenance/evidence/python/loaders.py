@@ -66,7 +66,7 @@ class Loaders:
         names, files = call.get(0, "path", "dataset_name"), call.get(3, "data_files")
         folder, split = call.get(2, "data_dir"), call.get(4, "split")
         if names.constant in BUILDERS or (files.texts and names.texts == (HOLE,) and HOLE not in files.strings()):
-            if files.entries and split.constant in files.entries:
+            if files.entries and split.constant and split.constant in files.entries:
                 return self._read(files.entries[split.constant])
             if files.entries and not split.texts:
                 return mapping({key: self._read(paths) for key, paths in files.entries.items()})
@@ -183,8 +183,8 @@ class Loaders:
         verb = (call.get(0, "method").constant or "get").lower() if position else method
         urls = call.get(position, "url")
         is_library = call.name.startswith(("requests.", "httpx.")) and call.name.count(".") == 1
-        is_http = is_library or (_HTTP.match(call.name) and any(map(is_url, urls.texts)))
-        is_http = is_http or re.match(r"(?:requests|httpx|aiohttp)\.\w*(?:Session|Client|session)\.\w+$", call.name)
+        is_http = is_library or bool(_HTTP.match(call.name) and any(map(is_url, urls.texts)))
+        is_http |= bool(re.match(r"(?:requests|httpx|aiohttp)\.\w*(?:Session|Client|session)\.\w+$", call.name))
         if not is_http or verb not in ("get", "post", "put"):
             return None
         if verb == "get":

@@ -135,7 +135,9 @@ def _string(call: Call) -> Value | None:
     if len(given) != len(call.positional) or not all(text for text in given[:1]):
         return None
     if method == "split" and receiver.constant and len(given) < 2:
-        return sequence(replace(receiver, texts=(part,)) for part in receiver.constant.split(*given[:1], maxsplit=999))
+        return sequence(
+            replace(receiver, texts=(part,)) for part in receiver.constant.split(given[0] if given else None, 999)
+        )
     counts = (2,) if method == "replace" else (1,) if "remove" in method else (0, 1) if "strip" in method else (0,)
     if method in _STRING_METHODS and len(given) in counts and all(len(text) < 200 for text in given):
         return combined([receiver], lambda text: str(getattr(text, method)(*given)))

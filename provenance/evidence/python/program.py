@@ -22,14 +22,16 @@ from provenance.evidence.python.values import (
     derived,
     either,
     elements,
+    loads_of,
     mapping,
     sequence,
 )
 from provenance.evidence.uses import use_named
 
 # Expressions evaluated for one file before loops and calls are no longer followed one by one.
-STEPS = 400_000
+STEPS = 200_000
 _CALL_DEPTH = 12
+_ALIKE_CALLS = 8
 _IMPORT_DEPTH = 6
 _ROW_METHODS = ("__post_init__", "setup", "__getitem__", "__iter__", "train_dataloader")
 
@@ -49,6 +51,7 @@ class Program:
         self._skipped: dict[ast.stmt, tuple[Frame, list[ast.stmt]]] = {}
         self._taken: set[ast.stmt] = set()
         self._loads: list[Load] = []
+        self._results: dict[tuple[object, ...], list[Value]] = {}
         self._imports = 0
 
     def follow(self) -> None:
@@ -75,9 +78,10 @@ class Program:
         """Follow the code that nothing was seen to reach, then keep the findings."""
         while pending := self._unreached():
             for module, node, follow in pending:
-                self.steps = min(self.steps, STEPS // 2) if len(self._places) > 1 else self.steps
+                self.steps = module.steps
                 with self._guarded(module, node):
                     follow()
+                module.steps = self.steps
         for load, finding in settle(self._loads):
             try:
                 load.module.place.keep(finding)
@@ -171,6 +175,11 @@ class Program:
         is_blocked = len(self._running) >= _CALL_DEPTH or any(each.node is node for each in self._running)
         if is_blocked or (node in self._called and not self.may_repeat(function.module)):
             return derived([*positional, *keywords.values()]), positional
+        given = [*positional, *keywords.values()]
+        earlier = self._results.setdefault((node, *keywords, *(tuple(value.strings()) for value in given)), [])
+        if self._running and len(earlier) >= _ALIKE_CALLS:
+            # The same constants lead to the same targets, so only the data that is passed in is new.
+            return earlier[-1].carrying(loads_of(given)), positional
         self._called.add(node)
         frame = Frame(self, function.module, function.closure.new_child())
         names = _bind_parameters(frame, node.args, positional, keywords, is_seen)
@@ -180,7 +189,10 @@ class Program:
         else:
             frame.run(node.body)
         self._running.pop()
-        return either(frame.results), [frame.variables[name] for name in names]
+        result = either(frame.results)
+        passed = loads_of(given)
+        earlier.append(Value(result.texts, loads=result.loads - passed) if passed else result)
+        return result, [frame.variables[name] for name in names]
 
     def construct(self, made: Value, call: Call) -> Value:
         members = dict(made.entries or {})

@@ -25,6 +25,8 @@ class Module:
     arguments: dict[str, "Value"] = field(default_factory=dict)
     shell: Shell = field(default_factory=Shell)
     trains: bool = False
+    # Expressions evaluated for its functions that nothing calls.
+    steps: int = 0
 
 
 @dataclass(eq=False)

@@ -85,8 +85,8 @@ def _actions(node: dict[str, Any]) -> Iterator[Action]:
         yield from _tool_actions(name, given)
     elif isinstance(given, str) and "*** Begin Patch" in given:
         yield from _patched(given)
-    elif isinstance(given, str) and given is node.get("action") and "args" not in node:
-        yield from _typed(given)
+    elif isinstance(given, str) and given == node.get("action") and "args" not in node:
+        yield from _typed(node["action"])
     elif isinstance(given, str) and re.search(r"bash|shell|exec|terminal|python", name):
         yield Action("cell" if "python" in name else "shell", given)
     elif isinstance(node.get("code"), str) and "step" in node:
