@@ -55,6 +55,7 @@ def lines(*records):
         ("p.add_argument('--data', default='a/b')\na = p.parse_args()\nload_dataset(a.data)", [("a/b", None)]),
         ("k = dict(path='a/b', split='dev')\nload_dataset(**k)", [("a/b", ("dev",))]),
         ("class C:\n n: str = 'a/b'\n def go(self):\n  load_dataset(self.n)", [("a/b", None)]),
+        ("load_dataset('json' if x else 'csv', data_files=f)\nload_dataset('json' if x else 'a/b')", [("a/b", None)]),
         ("load_dataset(input())", [(None, None)]),
         (f"import subprocess\nsubprocess.run(['wget', '{URL}'])", [(URL, None)]),
         ("pd.read_parquet('hf://datasets/a/b@v1/t.parquet')", [("a/b", None)]),

@@ -7,7 +7,7 @@ from dataclasses import replace
 from provenance.evidence.facts import TargetKind
 from provenance.evidence.ledger import Finding
 from provenance.evidence.place import Site
-from provenance.evidence.python.values import UNKNOWN, Call, Load, Value, loads_of, mapping, sequence
+from provenance.evidence.python.values import UNKNOWN, Call, Load, Value, either, loads_of, mapping, sequence
 from provenance.evidence.settings import BUILDERS
 from provenance.evidence.targets import FETCHED, HOLE, Target, is_known, is_model_api, is_url, known, locate, starred
 
@@ -48,7 +48,7 @@ class Loaders:
     def result(self) -> Value | None:
         call, method = self.call, self.call.method
         if method in ("load_dataset", "load_dataset_builder") or call.name.endswith("MsDataset.load"):
-            return self._dataset()
+            return self._dataset(call.get(0, "path", "dataset_name"))
         if method in ("snapshot_download", "hf_hub_download", "dataset_snapshot_download"):
             return self._snapshot()
         if method in _MODEL_LOADERS:
@@ -61,11 +61,19 @@ class Loaders:
             return self._read(source, is_model=is_model).carrying(source.loads)
         return self._upload() or self._web() or self._storage() or self._catalogue()
 
-    def _dataset(self) -> Value:
+    def _dataset(self, names: Value) -> Value:
         call = self.call
-        names, files = call.get(0, "path", "dataset_name"), call.get(3, "data_files")
+        files = call.get(3, "data_files")
         folder, split = call.get(2, "data_dir"), call.get(4, "split")
-        if names.constant in BUILDERS or (files.texts and names.texts == (HOLE,) and HOLE not in files.strings()):
+        if not BUILDERS.isdisjoint(names.texts) and set(names.texts) - BUILDERS - {HOLE}:
+            # One branch reads local files and another reads from the Hub.
+            given = [
+                tuple(text for text in names.texts if (text in BUILDERS) == is_builder) for is_builder in (True, False)
+            ]
+            return either(self._dataset(replace(names, texts=texts)) for texts in given)
+        if not BUILDERS.isdisjoint(names.texts) or (
+            files.texts and names.texts == (HOLE,) and HOLE not in files.strings()
+        ):
             if files.entries and split.constant and split.constant in files.entries:
                 return self._read(files.entries[split.constant])
             if files.entries and not split.texts:
