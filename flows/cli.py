@@ -21,7 +21,7 @@ def _run() -> int:
         print(f"error: {printable(str(error))}", file=sys.stderr)
         return BAD_INPUT if isinstance(error, InputError) else NO_ANSWER
     except typer.Abort:
-        return INTERRUPTED
+        raise KeyboardInterrupt from None
     except Exception as error:
         if not hasattr(error, "show"):
             raise
@@ -36,8 +36,11 @@ def main() -> None:
     try:
         status = _run()
         sys.stdout.flush()
+        if status == INTERRUPTED:
+            raise KeyboardInterrupt
     except KeyboardInterrupt:
-        status = INTERRUPTED
+        # A normal exit would wait for the threads, one of which may be half way through the digest of a huge file.
+        os._exit(INTERRUPTED)
     except (SystemExit, BrokenPipeError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = NO_ANSWER

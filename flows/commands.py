@@ -35,6 +35,7 @@ Against = Annotated[
 PolicyFile = Annotated[str | None, typer.Option(metavar="FILE", help="The auditor's policy.")]
 Out = Annotated[str, typer.Option(metavar="DIR", help="Where the report goes.")]
 Workers = Annotated[int | None, typer.Option(metavar="N", min=1, help="Threads to scan with. [default: all cores]")]
+Dask = Annotated[str | None, typer.Option(metavar="local|ADDRESS", help="Scan on a Dask cluster.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print no progress and no table.")]
 Direct = Annotated[bool, typer.Option("--direct", help="Do the same work with no Prefect run, and start sooner.")]
@@ -76,7 +77,7 @@ def _carry_out(make_job: "Callable[[Progress], Job]", *, direct: bool, as_json: 
     from flows import terminal
 
     job = _finished(make_job, direct=direct, quiet=quiet)
-    terminal.show_report(job.report, job.options.out, as_json=as_json, quiet=quiet)
+    terminal.show_report(job.report, job.requested_out, as_json=as_json, quiet=quiet)
     return job.report.exit_status
 
 
@@ -93,7 +94,9 @@ def verify_manifest(
     policy: PolicyFile = None,
     out: Out = DEFAULT_OUT,
     workers: Workers = None,
-    json: Json = False,
+    dask: Dask = None,
+    json: Dask = Annotated[str | None, typer.Option(metavar="local|ADDRESS", help="Scan on a Dask cluster.")]
+Json = False,
     quiet: Quiet = False,
     direct: Direct = False,
 ) -> int:
@@ -101,7 +104,7 @@ def verify_manifest(
     from provenance.jobs.job import Options
     from provenance.jobs.verify import Verification
 
-    options = Options(against or (), policy, out, workers)
+    options = Options(against or (), policy, out, workers, dask=dask)
     return _carry_out(
         lambda progress: Verification(manifest, root, evidence or (), options, progress),
         direct=direct,
@@ -119,7 +122,9 @@ def scan(
     policy: PolicyFile = None,
     out: Out = DEFAULT_OUT,
     workers: Workers = None,
-    json: Json = False,
+    dask: Dask = None,
+    json: Dask = Annotated[str | None, typer.Option(metavar="local|ADDRESS", help="Scan on a Dask cluster.")]
+Json = False,
     quiet: Quiet = False,
     direct: Direct = False,
 ) -> int:
@@ -127,7 +132,7 @@ def scan(
     from provenance.jobs.job import Options
     from provenance.jobs.scan import Scan
 
-    options = Options(against or (), policy, out, workers)
+    options = Options(against or (), policy, out, workers, dask=dask)
     return _carry_out(
         lambda progress: Scan(paths, fields or (), exclude or (), options, progress),
         direct=direct,
@@ -147,7 +152,9 @@ def decontaminate(
     exclude: Exclude = None,
     policy: PolicyFile = None,
     workers: Workers = None,
-    json: Json = False,
+    dask: Dask = None,
+    json: Dask = Annotated[str | None, typer.Option(metavar="local|ADDRESS", help="Scan on a Dask cluster.")]
+Json = False,
     quiet: Quiet = False,
     direct: Direct = False,
 ) -> int:
@@ -155,7 +162,7 @@ def decontaminate(
     from provenance.jobs.decontaminate import Decontamination
     from provenance.jobs.job import Options
 
-    options = Options(against or (), policy, out, workers)
+    options = Options(against or (), policy, out, workers, dask=dask)
     manner = {"drop_suspects": drop_suspects, "cut_spans": cut_spans}
     return _carry_out(
         lambda progress: Decontamination(paths, fields or (), exclude or (), options, progress, **manner),
@@ -175,7 +182,8 @@ def sync_registry(
         str | None, typer.Option(metavar="FILE", help="With no B, sync this policy's benchmarks.")
     ] = None,
     workers: Annotated[int | None, typer.Option(hidden=True, help="Accepted, as by every flow.")] = None,
-    json: Json = False,
+    json: Dask = Annotated[str | None, typer.Option(metavar="local|ADDRESS", help="Scan on a Dask cluster.")]
+Json = False,
     quiet: Quiet = False,
     direct: Direct = False,
 ) -> int:
@@ -192,7 +200,8 @@ def sync_registry(
 @app.command()
 def registry(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A benchmark or a suite.")] = None,
-    json: Json = False,
+    json: Dask = Annotated[str | None, typer.Option(metavar="local|ADDRESS", help="Scan on a Dask cluster.")]
+Json = False,
 ) -> None:
     """List the benchmarks, and which are synced."""
     from benchmarks_registry.status import statuses
@@ -209,3 +218,17 @@ def draft(folder: Annotated[str, typer.Argument(metavar="FOLDER", help="The subm
     from provenance.manifest.drafting import draft_manifest
 
     print(draft_manifest(Path(folder)), end="")
+
+
+@app.command()
+def cache(clear: Annotated[bool, typer.Option("--clear", help="Remove it all. Synced benchmarks stay.")] = False) -> None:
+    """Show the size of the cache, or clear it."""
+    from provenance import cache_limit
+
+    limit = cache_limit.size_limit()
+    if clear:
+        cache_limit.clear()
+    sizes = cache_limit.sizes()
+    for kind, size in sizes.items():
+        print(f"{kind:10}{size / 1e6:12,.1f} MB")
+    print(f"{'in all':10}{sum(sizes.values()) / 1e6:12,.1f} MB of {limit / 1e6:,.0f} MB (FLOW_CACHE_LIMIT)")

@@ -17,9 +17,15 @@ _RECORDING_SECONDS = 5
 
 
 def _head_start(job: Staged) -> None:
-    """Every stage before the report, which records the flow run. A failure is kept, and raised again by its task."""
+    """The stages that need no flow run: the report records it, and shards on Dask are its tasks.
+
+    A failure is kept, and raised again by the stage's task.
+    """
+    stages = (
+        job.STAGES[:1] if job.parameters().get("dask") else takewhile(lambda stage: stage != "write_report", job.STAGES)
+    )
     with suppress(Exception):
-        for stage in takewhile(lambda stage: stage != "write_report", job.STAGES):
+        for stage in stages:
             job.run_stage(stage)
 
 
@@ -47,7 +53,7 @@ def _wait_until_recorded(job: Staged) -> None:
             runs = client.read_task_runs(
                 flow_run_filter=FlowRunFilter(id=FlowRunFilterId(any_=[UUID(job.prefect_flow_run)]))
             )
-            states = [run.state for run in runs if run.state and run.state.is_final()]
+            states = [run.state for run in runs if run.state and run.state.is_final() and "shard" not in run.name]
             if len(states) >= len(job.STAGES) or any(not state.is_completed() for state in states):
                 return
             time.sleep(0.05)

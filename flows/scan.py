@@ -16,7 +16,8 @@ def scan(
     policy: str | None = None,
     out: str | None = None,
     workers: int | None = None,
+    dask: str | None = None,
 ) -> Report:
     """Search data for benchmark items."""
-    options = Options(against or (), policy, out, workers)
+    options = Options(against or (), policy, out, workers, dask=dask)
     return run_stages(lambda: Scan(paths, fields or (), exclude or (), options, Progress())).report

@@ -13,6 +13,7 @@ from prefect import flow, task  # noqa: E402
 from prefect.cache_policies import NO_CACHE  # noqa: E402
 from prefect.runtime import flow_run  # noqa: E402
 
+from provenance.jobs.job import Job  # noqa: E402
 from provenance.jobs.staged import Staged  # noqa: E402
 
 __all__ = ["flow", "handing_over", "run_stages"]
@@ -34,6 +35,10 @@ def handing_over(job: Staged) -> Iterator[None]:
 def run_stages(make_job: Callable[[], _Job]) -> _Job:
     job = cast(_Job, _under_way.get() or make_job())
     job.prefect_flow_run = flow_run.id
+    if isinstance(job, Job) and job.options.dask:
+        from flows.executors import PrefectCluster
+
+        job.connect = PrefectCluster
     for stage in job.STAGES:
         # Never cached: Prefect would key the result on a path, and so vouch for a file that has since changed.
         task(job.run_stage, name=stage.replace("_", "-"), cache_policy=NO_CACHE, persist_result=False)(stage)

@@ -16,7 +16,8 @@ def verify_manifest(
     policy: str | None = None,
     out: str | None = None,
     workers: int | None = None,
+    dask: str | None = None,
 ) -> Report:
     """Check a submission against its manifest."""
-    options = Options(against or (), policy, out, workers)
+    options = Options(against or (), policy, out, workers, dask=dask)
     return run_stages(lambda: Verification(manifest, root, evidence or (), options, Progress())).report

@@ -33,12 +33,13 @@ def verify_manifest(
     policy: PathLike | None = None,
     out: PathLike | None = None,
     workers: int | None = None,
+    dask: str | None = None,
 ) -> Report:
     """Check a submission against its manifest. Files are written only if `out` is given.
 
     Raises InputError where the command would exit with 2.
     """
-    options = Options(_texts(against), _text(policy), _text(out), workers)
+    options = Options(_texts(against), _text(policy), _text(out), workers, dask=dask)
     return Verification(os.fspath(manifest), _text(root), _texts(evidence), options, Progress()).run()
 
 
@@ -51,12 +52,13 @@ def scan(
     policy: PathLike | None = None,
     out: PathLike | None = None,
     workers: int | None = None,
+    dask: str | None = None,
 ) -> Report:
     """Search files, folders or globs for benchmark items. Files are written only if `out` is given.
 
     Raises InputError where the command would exit with 2.
     """
-    options = Options(_texts(against), _text(policy), _text(out), workers)
+    options = Options(_texts(against), _text(policy), _text(out), workers, dask=dask)
     return Scan(_texts(paths), _texts(fields), _texts(exclude), options, Progress()).run()
 
 
@@ -71,9 +73,10 @@ def decontaminate(
     exclude: str | Sequence[str] = (),
     policy: PathLike | None = None,
     workers: int | None = None,
+    dask: str | None = None,
 ) -> Report:
     """Write a copy without the contaminated rows to `out`/clean. It passes if the copy is complete and clean."""
-    options = Options(_texts(against), _text(policy), _text(out), workers)
+    options = Options(_texts(against), _text(policy), _text(out), workers, dask=dask)
     manner = {"drop_suspects": drop_suspects, "cut_spans": cut_spans}
     return Decontamination(_texts(paths), _texts(fields), _texts(exclude), options, Progress(), **manner).run()
 

@@ -116,8 +116,6 @@ def _gravity(download: Download) -> tuple[int, Status, str]:
     transfer, splits = download.transfer, spelled(download.splits)
     if download.feeds_training and not download.is_model:
         return 0, "contradicted", " and feeds training" + (f" with {splits}" if splits else "")
-    if splits and transfer.use == "evaluation":
-        return 2, "unverified", f" and holds {splits}, which the code appears only to evaluate on"
     if splits and (transfer.is_command or not download.splits_are_assumed):
         return 1, "contradicted", f" and holds {splits}"
     return (2, "unverified", f" and may hold {splits}") if splits else (3, "unverified", "")

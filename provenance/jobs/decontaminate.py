@@ -104,7 +104,7 @@ class Decontamination(Scan):
                 for each in written
             ]
             self._copy = Body(CLEAN, "train", Listing(files), may_lack_text=any(body.has_text for body in self.bodies))
-            self.scan_bodies([self._copy], self.selection)
+            self.scan_bodies([self._copy], self.selection, here=True)
             digests = {copied.copy_name: scan.sha256 for copied, scan in zip(written, self._copy.scans, strict=True)}
             self._totals = account.totals_of(copies, digests)
             with (staging / REMOVED).open("w", encoding="utf-8") as listing:

@@ -3,25 +3,27 @@
 import os
 import uuid
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar
 
 import pyarrow as pa
 
 from benchmarks_registry.resolution import Resolution, check_selectors, resolve
+from provenance.cache_limit import size_limit, trim
 from provenance.checks.inputs import input_checks
 from provenance.checks.outcome import decisive_checks, with_waivers
 from provenance.checks.overlap import benchmark_checks, overlap_checks
 from provenance.checks.record import Check
 from provenance.errors import InputError
 from provenance.jobs.staged import Staged
-from provenance.manifest.document import Document
 from provenance.manifest import load_policy
+from provenance.manifest.document import Document
 from provenance.manifest.policy import Policy
 from provenance.overlap.building import load_index
 from provenance.overlap.index import Index
@@ -30,11 +32,15 @@ from provenance.progress import Progress
 from provenance.report import summaries
 from provenance.report.model import BenchmarkUsed, InputFile, Product, Report, RunDetails, ScanSettings
 from provenance.report.outputs import check_writable, write_outputs
+from provenance.report.remote import RemoteOutput
 from provenance.report.secrets import without_secrets
 from provenance.rows.locate import DataFile, Listing, files_at
+from provenance.rows.streams import is_url
 from provenance.scanning.body import Body
+from provenance.scanning.executor import Executor
 from provenance.scanning.files import FileScan, FileScanner
 from provenance.scanning.hit_table import contaminated_items, hit_table
+from provenance.scanning.result_cache import ResultCache
 from provenance.scanning.shard import ShardScanner
 
 DISTRIBUTION = "corpus-assay"
@@ -46,6 +52,7 @@ class Options:
     policy: str | None = None
     out: str | None = None
     workers: int | None = None
+    dask: str | None = None
 
 
 def _now() -> str:
@@ -54,6 +61,12 @@ def _now() -> str:
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _dask_cluster(address: str, index: Index | None, settings: Settings, workers: int) -> Executor:
+    from provenance.scanning.cluster import Cluster
+
+    return Cluster(address, index, settings, workers)
 
 
 class Job(Staged):
@@ -70,6 +83,9 @@ class Job(Staged):
         self.selection: tuple[str, ...] = ()
         self.exclude: tuple[str, ...] = ()
         self._started = _now()
+        # A flow run puts its own here, which makes each shard a Prefect task.
+        self.connect: Callable[[str, Index | None, Settings, int], Executor] = _dask_cluster
+        self._cluster: Executor | None = None
         if options.workers is not None and options.workers < 1:
             raise InputError(f"--workers is {options.workers}; give 1 or more")
         self.workers = options.workers or _cores()
@@ -83,7 +99,14 @@ class Job(Staged):
             raise InputError(f"{self.policy_document.name} lists no benchmark; name one there, or with --against")
         check_selectors(self.selectors, self._selector_base)
         self.allowances = [Body(entry.path, "allowed", self._allowed_files(entry.path)) for entry in policy.allow]
-        if options.out:
+        size_limit()
+        if options.dask and not find_spec("prefect_dask"):
+            raise InputError('--dask needs an extra; in the checkout, run: pip install ".[dask]"')
+        self.requested_out, self._remote_out = options.out, None
+        if options.out and is_url(options.out):
+            self._remote_out = RemoteOutput(options.out)
+            self.options = replace(options, out=self._remote_out.folder)
+        elif options.out:
             check_writable(options.out)
 
     def _allowed_files(self, path: str) -> Listing:
@@ -91,11 +114,12 @@ class Job(Staged):
             return files_at(str(self.policy_document.folder / path))
         except InputError:
             raise InputError(
-                f"{self.policy_document.name}: the allowed file {path} does not exist; check its path, which is relative to the policy"
+                f"{self.policy_document.name}: the allowed file {path} does not exist; "
+                "check its path, which is relative to the policy"
             ) from None
 
     def parameters(self) -> dict[str, Any]:
-        return asdict(self.options) | {"against": list(self.options.against)}
+        return asdict(self.options) | {"against": list(self.options.against), "out": self.requested_out}
 
     def run(self) -> Report:
         self.run_stages()
@@ -107,19 +131,31 @@ class Job(Staged):
         self.progress.begin("Indexing benchmarks")
         self.index: Index | None = load_index(self.benchmarks.splits, self.settings) if self.benchmarks.splits else None
 
-    def scan_files(self, files: Sequence[DataFile], selection: tuple[str, ...] = ()) -> list[FileScan]:
+    def scan_files(
+        self, files: Sequence[DataFile], selection: tuple[str, ...] = (), *, here: bool = False
+    ) -> list[FileScan]:
+        """`here` is for files that a cluster's workers may not see."""
+        cache = ResultCache(self.index.key if self.index else None, self.settings)
+        if self.options.dask and not here:
+            if not self._cluster:
+                self.progress.begin("Connecting to Dask")
+                self._cluster = self.connect(self.options.dask, self.index, self.settings, self.workers)
+                self.resources.callback(self._cluster.close)
+            return FileScanner(self._cluster, self.progress, selection, cache).scan(files)
         with closing(ShardScanner(self.index, self.settings, self.workers)) as scanner:
-            return FileScanner(scanner, self.progress, selection).scan(files)
+            return FileScanner(scanner, self.progress, selection, cache).scan(files)
 
-    def scan_bodies(self, bodies: Sequence[Body], selection: tuple[str, ...] = ()) -> None:
+    def scan_bodies(self, bodies: Sequence[Body], selection: tuple[str, ...] = (), *, here: bool = False) -> None:
         """A file that several bodies share is read once."""
         files = {file.location: file for body in bodies for file in body.listing.files}
-        scans = dict(zip(files, self.scan_files(list(files.values()), selection), strict=True)) if files else {}
+        scans = (
+            dict(zip(files, self.scan_files(list(files.values()), selection, here=here), strict=True)) if files else {}
+        )
         for body in bodies:
             body.scans = [scans[file.location].named(file) for file in body.listing.files]
 
     def scan_rows(self) -> None:
-        self.scan_bodies(self.allowances)
+        self.scan_bodies(self.allowances, here=True)
         for body in self.allowances:
             for name, reason in body.problems:
                 raise InputError(f"the policy's allowed file {name} cannot be read: {reason}")
@@ -184,6 +220,9 @@ class Job(Staged):
         self.report = without_secrets(report)
         if self.options.out:
             write_outputs(self.report, self.hits, self.options.out)
+        if self._remote_out:
+            self._remote_out.upload([file.location for body in self.bodies for file in body.listing.files])
+        trim()
 
 
 def document_read(document: Document[Any], role: str) -> InputFile:

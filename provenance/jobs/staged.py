@@ -2,6 +2,7 @@
 
 import threading
 from abc import ABC, abstractmethod
+from contextlib import ExitStack
 from typing import Any, ClassVar
 
 
@@ -16,6 +17,8 @@ class Staged(ABC):
 
     def __init__(self) -> None:
         self.prefect_flow_run: str | None = None
+        # Closed after the last stage, or after one that fails.
+        self.resources = ExitStack()
         self._lock = threading.Lock()
         self._outcomes: dict[str, Exception | None] = {}
 
@@ -31,6 +34,9 @@ class Staged(ABC):
                     self._outcomes[stage] = None
                 except Exception as error:
                     self._outcomes[stage] = error
+                finally:
+                    if stage == self.STAGES[-1] or self._outcomes.get(stage, True):
+                        self.resources.close()
             if failure := self._outcomes[stage]:
                 raise failure
 

@@ -9,8 +9,10 @@ from provenance.progress import Progress
 from provenance.rows.layout import Layout, layout_of
 from provenance.rows.locate import DataFile
 from provenance.rows.reader import SHARD_BYTES, plan_shards
-from provenance.rows.streams import explaining_failures, file_state, sha256_of
-from provenance.scanning.shard import Scanned, ShardScanner, ShardTask, combined, renumbered
+from provenance.rows.streams import explaining_failures, file_state
+from provenance.scanning.executor import Executor
+from provenance.scanning.result_cache import ResultCache
+from provenance.scanning.shard import Scanned, ShardTask, combined, renumbered
 
 _CHANGED = "it changed while it was being read; scan it again once it is complete"
 
@@ -34,22 +36,50 @@ def _size_of(file: DataFile) -> int:
         return 0
 
 
-class FileScanner:
-    def __init__(
-        self, scanner: ShardScanner, progress: Progress, selection: tuple[str, ...] = (), shard_bytes: int = SHARD_BYTES
-    ) -> None:
-        self._scanner, self._progress, self._selection, self._shard_bytes = scanner, progress, selection, shard_bytes
-        self._files, self._digests, self._shards = (ThreadPoolExecutor(scanner.workers, "read") for _ in range(3))
+@dataclass(frozen=True)
+class _Reading:
+    """A file as it was when reading began."""
 
-    def _scan_shard(self, task: ShardTask, weight: float, digest: Future[str]) -> Scanned:
-        shown = 0.0
+    location: str
+    state: tuple[int, str]
+    digest: Future[str]
+    may_be_cached: bool
+    shards: int
+
+    def is_unchanged(self) -> bool:
+        with explaining_failures():
+            return file_state(self.location) == self.state
+
+
+class FileScanner:
+    """For one call of `scan`."""
+
+    def __init__(
+        self,
+        executor: Executor,
+        progress: Progress,
+        selection: tuple[str, ...] = (),
+        cache: ResultCache | None = None,
+        shard_bytes: int = SHARD_BYTES,
+    ) -> None:
+        self._executor, self._progress, self._selection = executor, progress, selection
+        self._cache, self._shard_bytes = cache, shard_bytes
+        self._files, self._digests, self._shards = (ThreadPoolExecutor(executor.workers, "read") for _ in range(3))
+
+    def _scan_shard(self, task: ShardTask, reading: _Reading) -> Scanned:
+        size, shown = reading.state[0], 0.0
 
         def advance(share: float) -> None:
             nonlocal shown
-            self._progress.advance((share - shown) * weight)
+            self._progress.advance((share - shown) * size / reading.shards)
             shown = share
 
-        result = self._scanner.scan(task, advance)
+        result = self._cache.get(task, size, reading.digest.result()) if self._cache and reading.may_be_cached else None
+        if result is None:
+            result = self._executor.scan(task, advance)
+            # A failure to read may pass, and a result belongs to a digest only if both are of the same bytes.
+            if self._cache and not result.problem and (sha256 := reading.digest.result()) and reading.is_unchanged():
+                self._cache.put(task, size, sha256, result)
         advance(1)
         return result
 
@@ -58,20 +88,20 @@ class FileScanner:
         try:
             with explaining_failures():
                 size, _ = state = file_state(file.location)
-            digest = self._digests.submit(sha256_of, file.location)
+            digest = self._digests.submit(self._executor.digest, file.location)
             try:
                 result = replace(result, size=size, layout=(layout := layout_of(file.location, file.name)))
-                tasks = [
-                    ShardTask(file, layout, shard, self._selection)
-                    for shard in plan_shards(file, layout, size, self._shard_bytes)
-                ]
-                futures = [self._shards.submit(self._scan_shard, task, size / len(tasks), digest) for task in tasks]
+                shards = plan_shards(file, layout, size, self._shard_bytes)
+                reading = _Reading(
+                    file.location, state, digest, bool(self._cache and self._cache.may_know(size)), len(shards)
+                )
+                tasks = [ShardTask(file, layout, shard, self._selection) for shard in shards]
+                futures = [self._shards.submit(self._scan_shard, task, reading) for task in tasks]
                 result = replace(result, scanned=_in_order([future.result() for future in futures]))
             finally:
                 result = replace(result, sha256=digest.result())
-            with explaining_failures():
-                if file_state(file.location) != state:
-                    raise UnavailableError(_CHANGED)
+            if not reading.is_unchanged():
+                raise UnavailableError(_CHANGED)
         except UnavailableError as error:
             result = replace(result, scanned=replace(result.scanned, problem=str(error)))
         return result

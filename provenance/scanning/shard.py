@@ -19,6 +19,7 @@ from provenance.rows.cursor import CHUNK_BYTES
 from provenance.rows.layout import Layout
 from provenance.rows.locate import DataFile
 from provenance.rows.reader import ChunkReader, Shard
+from provenance.rows.streams import sha256_of
 from provenance.scanning.hits import HITS, NO_ROW, best_of_each, findings_in, first_of_each_severity, hits_of
 
 LISTED_BAD_ROWS = 1000
@@ -104,6 +105,9 @@ class ShardScanner:
     def close(self) -> None:
         """Shards under way stop at their next chunk."""
         self._pool.shutdown(cancel_futures=True)
+
+    def digest(self, location: str) -> str:
+        return sha256_of(location)
 
     def searcher(self) -> Searcher:
         assert self.index is not None

@@ -34,7 +34,7 @@ def download(target, kind="dataset", **details):
         (download("openai/gsm8k", splits=("test",), failed=True), {("failed", "declared")}),
         (download(None, "unknown"), {("unknown-target", "unverified")}),
         (download("openai/gsm8k", splits=("train",)), {("undeclared", "unverified")}),
-        (download("openai/gsm8k", use="evaluation"), {("undeclared", "unverified"), ("download", "unverified")}),
+        (download("openai/gsm8k", use="evaluation"), {("undeclared", "contradicted"), ("download", "unverified")}),
         (download("openai/gsm8k", use="removal"), {("undeclared", "contradicted"), ("download", "unverified")}),
         (download("openai/gsm8k", is_command=False), {("undeclared", "unverified"), ("download", "unverified")}),
     ],

@@ -1,0 +1,35 @@
+"""Dask inside a flow run: each shard is a Prefect task."""
+
+import contextvars
+from contextlib import ExitStack
+from typing import Any
+from urllib.parse import urlsplit
+
+from prefect import task
+from prefect.cache_policies import NO_CACHE
+from prefect.settings import get_current_settings
+from prefect_dask import DaskTaskRunner
+
+from provenance.scanning.cluster import Cluster, scan_shard
+from provenance.scanning.shard import ShardTask
+
+_scan_shard = task(scan_shard, name="scan-shard", cache_policy=NO_CACHE, persist_result=False)
+
+
+def _is_loopback(address: str) -> bool:
+    return urlsplit(address if "//" in address else f"//{address}").hostname in ("127.0.0.1", "localhost", "::1")
+
+
+class PrefectCluster(Cluster):
+    def connect(self, address: str, stack: ExitStack, **options: Any) -> Any:
+        self._runner = stack.enter_context(DaskTaskRunner(address=address, client_kwargs=options))
+        # Shards are submitted from other threads, which must know the flow run that they belong to.
+        self._flow_run = contextvars.copy_context()
+        # Workers on other machines cannot report to a server on this one's loopback. Their shards are plain Dask tasks.
+        self._workers_reach_server = _is_loopback(address) or not _is_loopback(get_current_settings().api.url or "")
+        return self._runner.client
+
+    def submit(self, run: str, shard: ShardTask) -> Any:
+        if not self._workers_reach_server:
+            return super().submit(run, shard)
+        return self._flow_run.copy().run(lambda: self._runner.submit(_scan_shard, {"run": run, "shard": shard}))

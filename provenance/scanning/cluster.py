@@ -1,0 +1,97 @@
+"""Scanning shards on a Dask cluster. A task carries a path, and each worker is sent the index once."""
+
+import logging
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+
+import dask
+import distributed
+
+from provenance.compiled import scanner_version
+from provenance.errors import UnavailableError
+from provenance.overlap.index import Index
+from provenance.overlap.settings import Settings
+from provenance.rows.streams import sha256_of
+from provenance.scanning.shard import Scanned, ShardScanner, ShardTask
+
+LOCAL = "local"
+_CONNECT_SECONDS, _WORKER_SECONDS = 10, 120
+_scanners: dict[str, ShardScanner] = {}
+
+
+class _IndexOnWorker(distributed.WorkerPlugin):  # type: ignore[misc]
+    """A plugin, unlike scattered data, also reaches a worker that joins late or replaces a dead one."""
+
+    def __init__(self, index: Index | None, settings: Settings) -> None:
+        self.name = f"corpus-assay-{uuid.uuid4().hex}"
+        self._index, self._settings, self._version = index, settings, scanner_version()
+
+    def setup(self, worker: Any) -> None:
+        if scanner_version() != self._version:
+            raise UnavailableError("a Dask worker has another version of corpus-assay; install the same one on each")
+        _scanners[self.name] = ShardScanner(self._index, self._settings, worker.state.nthreads)
+
+    def teardown(self, worker: Any) -> None:
+        if scanner := _scanners.pop(self.name, None):
+            scanner.close()
+
+
+def scan_shard(run: str, shard: ShardTask) -> Scanned:
+    return _scanners[run].scan(shard)
+
+
+@contextmanager
+def _explaining(address: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, distributed.KilledWorker, distributed.CancelledError) as error:
+        raise UnavailableError(
+            f"the Dask cluster ({address}) did not do the work: {error}; check it, and run again"
+        ) from None
+
+
+class Cluster:
+    """Worker processes of its own for `local`, and otherwise those of the scheduler at that address."""
+
+    def __init__(self, address: str, index: Index | None, settings: Settings, workers: int) -> None:
+        self._address, self._plugin = address, _IndexOnWorker(index, settings)
+        with ExitStack() as stack, _explaining(address):
+            if address == LOCAL:
+                logging.getLogger("distributed").setLevel(logging.ERROR)
+                # Even with no dashboard it serves health routes, and by default on every interface.
+                options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": logging.CRITICAL}
+                stack.enter_context(dask.config.set({"distributed.worker.profile.enabled": False}))
+                address = stack.enter_context(
+                    distributed.LocalCluster(n_workers=workers, threads_per_worker=1, **options)
+                ).scheduler_address
+            self.client = self.connect(address, stack, timeout=_CONNECT_SECONDS, set_as_default=False)
+            self.client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+            stack.callback(self._withdraw_index)
+            self.client.register_plugin(self._plugin)
+            # Twice the threads, so that a worker never waits for its next task.
+            self.workers = 2 * sum(self.client.nthreads().values())
+            self._resources = stack.pop_all()
+
+    def connect(self, address: str, stack: ExitStack, **options: Any) -> Any:
+        return stack.enter_context(distributed.Client(address, **options))
+
+    def submit(self, run: str, shard: ShardTask) -> Any:
+        return self.client.submit(scan_shard, run, shard, pure=False)
+
+    def _withdraw_index(self) -> None:
+        with suppress(OSError, ValueError):
+            self.client.unregister_worker_plugin(self._plugin.name)
+
+    def digest(self, location: str) -> str:
+        with _explaining(self._address):
+            return str(self.client.submit(sha256_of, location, pure=False, priority=1).result())
+
+    def scan(self, task: ShardTask, advance: Callable[[float], None]) -> Scanned:
+        with _explaining(self._address):
+            result: Scanned = self.submit(self._plugin.name, task).result()
+            return result
+
+    def close(self) -> None:
+        self._resources.close()
