@@ -95,8 +95,7 @@ def verify_manifest(
     out: Out = DEFAULT_OUT,
     workers: Workers = None,
     dask: Dask = None,
-    json: Dask = Annotated[str | None, typer.Option(metavar="local|ADDRESS", help="Scan on a Dask cluster.")]
-Json = False,
+    json: Json = False,
     quiet: Quiet = False,
     direct: Direct = False,
 ) -> int:
@@ -123,8 +122,7 @@ def scan(
     out: Out = DEFAULT_OUT,
     workers: Workers = None,
     dask: Dask = None,
-    json: Dask = Annotated[str | None, typer.Option(metavar="local|ADDRESS", help="Scan on a Dask cluster.")]
-Json = False,
+    json: Json = False,
     quiet: Quiet = False,
     direct: Direct = False,
 ) -> int:
@@ -153,8 +151,7 @@ def decontaminate(
     policy: PolicyFile = None,
     workers: Workers = None,
     dask: Dask = None,
-    json: Dask = Annotated[str | None, typer.Option(metavar="local|ADDRESS", help="Scan on a Dask cluster.")]
-Json = False,
+    json: Json = False,
     quiet: Quiet = False,
     direct: Direct = False,
 ) -> int:
@@ -182,8 +179,7 @@ def sync_registry(
         str | None, typer.Option(metavar="FILE", help="With no B, sync this policy's benchmarks.")
     ] = None,
     workers: Annotated[int | None, typer.Option(hidden=True, help="Accepted, as by every flow.")] = None,
-    json: Dask = Annotated[str | None, typer.Option(metavar="local|ADDRESS", help="Scan on a Dask cluster.")]
-Json = False,
+    json: Json = False,
     quiet: Quiet = False,
     direct: Direct = False,
 ) -> int:
@@ -200,8 +196,7 @@ Json = False,
 @app.command()
 def registry(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A benchmark or a suite.")] = None,
-    json: Dask = Annotated[str | None, typer.Option(metavar="local|ADDRESS", help="Scan on a Dask cluster.")]
-Json = False,
+    json: Json = False,
 ) -> None:
     """List the benchmarks, and which are synced."""
     from benchmarks_registry.status import statuses
@@ -221,7 +216,9 @@ def draft(folder: Annotated[str, typer.Argument(metavar="FOLDER", help="The subm
 
 
 @app.command()
-def cache(clear: Annotated[bool, typer.Option("--clear", help="Remove it all. Synced benchmarks stay.")] = False) -> None:
+def cache(
+    clear: Annotated[bool, typer.Option("--clear", help="Remove it all. Synced benchmarks stay.")] = False,
+) -> None:
     """Show the size of the cache, or clear it."""
     from provenance import cache_limit
 

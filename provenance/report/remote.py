@@ -46,7 +46,7 @@ class RemoteOutput:
             for entry, target in reversed(targets.items()):
                 if (entry.is_dir() or entry.name == _LAST) and self._filesystem.exists(target):
                     self._filesystem.rm(target, recursive=True)
-            for entry, target in targets.items():
+            for entry in entries:
                 for file in sorted(entry.rglob("*")) if entry.is_dir() else [entry]:
                     if file.is_file():
                         remote = f"{self._path}/{file.relative_to(self.folder).as_posix()}"

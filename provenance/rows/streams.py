@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any
 
 import zstandard
 
@@ -41,7 +41,9 @@ def open_raw(location: str) -> Stream:
     if is_url(location):
         import fsspec
 
-        return cast(Stream, fsspec.open(location, "rb").open())
+        # Buffered, because not every back end's file has all the methods of one.
+        filesystem, path = fsspec.core.url_to_fs(location)
+        return io.BufferedReader(filesystem.open(path, "rb", block_size=8 * limits.MIB))
     # Without O_NONBLOCK, opening a pipe would wait for a writer.
     descriptor = os.open(location, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
     if not stat.S_ISREG(os.fstat(descriptor).st_mode):
