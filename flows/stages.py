@@ -32,6 +32,13 @@ def handing_over(job: Staged) -> Iterator[None]:
         _under_way.reset(token)
 
 
+# Never cached: Prefect would key the result on a path, and so vouch for a file that has since changed.
+@task(cache_policy=NO_CACHE, persist_result=False)
+def _run_stage(stage: str) -> None:
+    """The job is no argument, since Prefect sends a task's parent along to Dask, and a job cannot be pickled."""
+    cast(Staged, _under_way.get()).run_stage(stage)
+
+
 def run_stages(make_job: Callable[[], _Job]) -> _Job:
     job = cast(_Job, _under_way.get() or make_job())
     job.prefect_flow_run = flow_run.id
@@ -39,7 +46,7 @@ def run_stages(make_job: Callable[[], _Job]) -> _Job:
         from flows.executors import PrefectCluster
 
         job.connect = PrefectCluster
-    for stage in job.STAGES:
-        # Never cached: Prefect would key the result on a path, and so vouch for a file that has since changed.
-        task(job.run_stage, name=stage.replace("_", "-"), cache_policy=NO_CACHE, persist_result=False)(stage)
+    with handing_over(job):
+        for stage in job.STAGES:
+            _run_stage.with_options(name=stage.replace("_", "-"))(stage)
     return job
