@@ -32,8 +32,6 @@ def handing_over(job: Staged) -> Iterator[None]:
         _under_way.reset(token)
 
 
-# Never cached: Prefect would key the result on a path, and so vouch for a file that has since changed.
-@task(cache_policy=NO_CACHE, persist_result=False)
 def _run_stage(stage: str) -> None:
     """The job is no argument, since Prefect sends a task's parent along to Dask, and a job cannot be pickled."""
     cast(Staged, _under_way.get()).run_stage(stage)
@@ -48,5 +46,6 @@ def run_stages(make_job: Callable[[], _Job]) -> _Job:
         job.connect = PrefectCluster
     with handing_over(job):
         for stage in job.STAGES:
-            _run_stage.with_options(name=stage.replace("_", "-"))(stage)
+            # Never cached: Prefect would key the result on a path, and so vouch for a file that has since changed.
+            task(_run_stage, name=stage.replace("_", "-"), cache_policy=NO_CACHE, persist_result=False)(stage)
     return job
