@@ -30,6 +30,7 @@ from provenance.overlap.index import Index
 from provenance.overlap.settings import Settings
 from provenance.progress import Progress
 from provenance.report import summaries
+from provenance.report.context import Citable, with_context
 from provenance.report.model import BenchmarkUsed, InputFile, Product, Report, RunDetails, ScanSettings
 from provenance.report.outputs import check_writable, write_outputs
 from provenance.report.remote import RemoteOutput
@@ -169,6 +170,10 @@ class Job(Staged):
     def documents(self) -> list[InputFile]:
         return [document_read(self.policy_document, "policy")] if self.options.policy else []
 
+    def citable(self) -> list[Citable]:
+        """The files whose lines may be shown around a citation. Files of rows are not among them."""
+        return [self.policy_document]
+
     def passed_over(self) -> set[str]:
         return {name for body in self.bodies for name in body.listing.passed_over}
 
@@ -205,7 +210,7 @@ class Job(Staged):
             flow=self.FLOW,
             name=self.name,
             outcome=decisive_checks(checks, accepts_unverified=self.policy.unverified == "accept")[0],
-            checks=checks,
+            checks=with_context(checks, self.citable()),
             sources=summaries.sources_seen(self.bodies, self.hits, self.benchmarks),
             inputs=summaries.input_files([*self.bodies, *self.allowances]) + self.documents(),
             passed_over=sorted(self.passed_over()),

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from provenance.errors import InputError
+from provenance.report.html import report_html
 from provenance.report.model import Report
 from provenance.report.verdict import verdict_markdown
 from provenance.scanning.hit_table import PUBLISHED
@@ -22,7 +23,11 @@ def _hits_parquet(hits: pa.Table) -> bytes:
     return bytes(sink.getvalue())
 
 
-_TEXT_FORMATS: dict[str, Callable[[Report], str]] = {"verdict.md": verdict_markdown, REPORT: Report.as_json}
+_TEXT_FORMATS: dict[str, Callable[[Report], str]] = {
+    "verdict.md": verdict_markdown,
+    "report.html": report_html,
+    REPORT: Report.as_json,
+}
 OUTPUT_NAMES = ("hits.parquet", *_TEXT_FORMATS)
 
 

@@ -1,0 +1,50 @@
+"""Which words of a row and of a benchmark item to mark as shared."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from provenance.overlap.tokens import words_of
+
+# Shorter runs, such as "of the", are shared by chance.
+SHORTEST_RUN = 3
+
+Words = list[tuple[str, int, int]]
+
+
+class Piece(NamedTuple):
+    text: str
+    is_shared: bool
+
+
+@lru_cache(maxsize=256)
+def _words(text: str) -> Words:
+    return words_of(text)
+
+
+def _runs(words: Words, length: int) -> list[tuple[str, ...]]:
+    tokens = [token for token, _, _ in words]
+    return list(zip(*(tokens[offset:] for offset in range(length)), strict=False))
+
+
+def _pieces(text: str, words: Words, others: Words, length: int) -> list[Piece]:
+    wanted = set(_runs(others, length))
+    spans: list[list[int]] = []
+    for first, run in enumerate(_runs(words, length)):
+        if run in wanted:
+            start, end = words[first][1], words[first + length - 1][2]
+            if spans and start <= spans[-1][1]:
+                spans[-1][1] = max(end, spans[-1][1])
+            else:
+                spans.append([start, end])
+    pieces, done = [], 0
+    for start, end in spans:
+        pieces += [Piece(text[done:start], False), Piece(text[start:end], True)]
+        done = end
+    return [piece for piece in (*pieces, Piece(text[done:], False)) if piece.text]
+
+
+def marked(row: str, item: str) -> tuple[list[Piece], list[Piece]]:
+    """Each text in pieces that add up to it. Words are compared as the scan compares them."""
+    row_words, item_words = _words(row), _words(item)
+    length = max(1, min(SHORTEST_RUN, len(item_words)))
+    return _pieces(row, row_words, item_words, length), _pieces(item, item_words, row_words, length)

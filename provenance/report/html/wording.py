@@ -1,0 +1,56 @@
+"""The page's words for the report's codes and numbers."""
+
+from provenance.report.model import ScanSettings, ShownHit
+
+OUTCOMES = {"pass": "Pass", "fail": "Fail", "inconclusive": "Inconclusive"}
+STATUSES = {
+    "contradicted": "The evidence disagrees, or the policy is broken",
+    "unchecked": "The check could not run",
+    "unverified": "Evidence should exist and does not",
+    "declared": "Stated, and by nature not checkable",
+    "waived": "Set aside by the policy",
+    "verified": "The evidence agrees",
+}
+COUNTS = {
+    "rows": "Rows in its files",
+    "sum": "Sum of the sources",
+    "log": "Rows in the training log",
+    "steps": "Training steps in the log",
+}
+
+
+def figure(value: object) -> str:
+    if value is None:
+        return "–"
+    return f"{value:,}" if isinstance(value, int | float) else str(value)
+
+
+def percent(share: float) -> str:
+    """Never rounded to none or to all."""
+    if 0 < share < 0.01:
+        return "under 1%"
+    return "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def size(count: int | None) -> str:
+    if count is None:
+        return figure(None)
+    for unit, scale in (("TB", 10**12), ("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
+        if count >= scale:
+            return f"{count / scale:,.1f} {unit}"
+    return f"{count} B"
+
+
+def explanation(hit: ShownHit, settings: ScanSettings) -> str:
+    run = f"run of {settings.ngram_size} words"
+    methods = {
+        "ngram13": f"The two share a {run}.",
+        "minhash": f"It is a near-duplicate, with edits that break every {run}.",
+        "short": "The question is short, and was found whole.",
+    }
+    sentences = [
+        f"The row holds {percent(hit.score)} of the item's question or worked answer.",
+        methods.get(hit.method),
+        "The item's answer is in the row too." if hit.answer_leaked else None,
+    ]
+    return " ".join(filter(None, sentences))
