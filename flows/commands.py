@@ -36,6 +36,7 @@ PolicyFile = Annotated[str | None, typer.Option(metavar="FILE", help="The audito
 Out = Annotated[str, typer.Option(metavar="DIR", help="Where the report goes.")]
 Workers = Annotated[int | None, typer.Option(metavar="N", min=1, help="Threads to scan with. [default: all cores]")]
 Dask = Annotated[str | None, typer.Option(metavar="local|ADDRESS", help="Scan on a Dask cluster.")]
+Sign = Annotated[str | None, typer.Option(metavar="KEY", help="Sign the attestation with this Ed25519 key file.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print no progress and no table.")]
 Direct = Annotated[bool, typer.Option("--direct", help="Do the same work with no Prefect run, and start sooner.")]
@@ -95,6 +96,7 @@ def verify_manifest(
     out: Out = DEFAULT_OUT,
     workers: Workers = None,
     dask: Dask = None,
+    sign: Sign = None,
     json: Json = False,
     quiet: Quiet = False,
     direct: Direct = False,
@@ -103,7 +105,7 @@ def verify_manifest(
     from provenance.jobs.job import Options
     from provenance.jobs.verify import Verification
 
-    options = Options(against or (), policy, out, workers, dask=dask)
+    options = Options(against or (), policy, out, workers, dask=dask, sign=sign)
     return _carry_out(
         lambda progress: Verification(manifest, root, evidence or (), options, progress),
         direct=direct,
@@ -122,6 +124,7 @@ def scan(
     out: Out = DEFAULT_OUT,
     workers: Workers = None,
     dask: Dask = None,
+    sign: Sign = None,
     json: Json = False,
     quiet: Quiet = False,
     direct: Direct = False,
@@ -130,7 +133,7 @@ def scan(
     from provenance.jobs.job import Options
     from provenance.jobs.scan import Scan
 
-    options = Options(against or (), policy, out, workers, dask=dask)
+    options = Options(against or (), policy, out, workers, dask=dask, sign=sign)
     return _carry_out(
         lambda progress: Scan(paths, fields or (), exclude or (), options, progress),
         direct=direct,
@@ -151,6 +154,7 @@ def decontaminate(
     policy: PolicyFile = None,
     workers: Workers = None,
     dask: Dask = None,
+    sign: Sign = None,
     json: Json = False,
     quiet: Quiet = False,
     direct: Direct = False,
@@ -159,13 +163,42 @@ def decontaminate(
     from provenance.jobs.decontaminate import Decontamination
     from provenance.jobs.job import Options
 
-    options = Options(against or (), policy, out, workers, dask=dask)
+    options = Options(against or (), policy, out, workers, dask=dask, sign=sign)
     manner = {"drop_suspects": drop_suspects, "cut_spans": cut_spans}
     return _carry_out(
         lambda progress: Decontamination(paths, fields or (), exclude or (), options, progress, **manner),
         direct=direct,
         as_json=json,
         quiet=quiet,
+    )
+
+
+@run.command("rebuild-corpus")
+def rebuild_corpus(
+    manifest: Annotated[str, typer.Argument(metavar="MANIFEST", help="YAML, JSON or TOML.")],
+    out: Annotated[str, typer.Option(metavar="DIR", help="Where the report goes, with the shards in DIR/corpus.")],
+    root: Annotated[
+        str | None, typer.Option(metavar="FOLDER", help="The submission's folder. [default: the manifest's]")
+    ] = None,
+    lock: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The lock to compare with. [default: DIR/lock.json]")
+    ] = None,
+    against: Against = None,
+    policy: PolicyFile = None,
+    workers: Workers = None,
+    dask: Dask = None,
+    sign: Sign = None,
+    json: Json = False,
+    quiet: Quiet = False,
+    direct: Direct = False,
+) -> int:
+    """Make a training set again from its manifest."""
+    from provenance.jobs.job import Options
+    from provenance.jobs.rebuild import Rebuild
+
+    options = Options(against or (), policy, out, workers, dask=dask, sign=sign)
+    return _carry_out(
+        lambda progress: Rebuild(manifest, root, lock, options, progress), direct=direct, as_json=json, quiet=quiet
     )
 
 
@@ -191,6 +224,32 @@ def sync_registry(
     job = _finished(lambda progress: RegistrySync(names, from_path, progress), direct=direct, quiet=quiet)
     registry_view.show_sync(job.results, as_json=json, quiet=quiet)
     return 0 if not any(result.error for result in job.results) else 2 if from_path else 3
+
+
+@app.command()
+def serve(
+    watchfile: Annotated[str, typer.Argument(metavar="WATCHFILE", help="The jobs: YAML, JSON or TOML.")],
+    once: Annotated[bool, typer.Option("--once", help="Run every job now, and exit with the gravest status.")] = False,
+    port: Annotated[
+        int | None, typer.Option(metavar="N", min=1, max=65535, help="The local server's port. [default: a free one]")
+    ] = None,
+    json: Annotated[bool, typer.Option("--json", help="With --once, print the results as JSON.")] = False,
+    quiet: Quiet = False,
+    direct: Annotated[bool, typer.Option("--direct", help="With --once, make no Prefect run.")] = False,
+) -> int:
+    """Run a watch file's jobs on their schedules, and alert on what is new."""
+    if not once and (direct or json):
+        raise typer.BadParameter("--direct and --json need --once, since schedules run through Prefect")
+    if once and port:
+        raise typer.BadParameter("--once serves no UI; remove --port")
+    from flows.watch.once import run_once
+    from flows.watch.plan import checked_watchfile
+    from flows.watch.serve import serve as serve_jobs
+
+    document = checked_watchfile(watchfile)
+    if once:
+        return run_once(document, direct=direct, as_json=json, quiet=quiet)
+    return serve_jobs(document, port=port, quiet=quiet)
 
 
 @app.command()
@@ -229,3 +288,35 @@ def cache(
     for kind, size in sizes.items():
         print(f"{kind:10}{size / 1e6:12,.1f} MB")
     print(f"{'in all':10}{sum(sizes.values()) / 1e6:12,.1f} MB of {limit / 1e6:,.0f} MB (FLOW_CACHE_LIMIT)")
+
+
+@app.command("check-report")
+def check_report(
+    folder: Annotated[str, typer.Argument(metavar="DIR", help="The folder that holds the report.")],
+    key: Annotated[str | None, typer.Option(metavar="PUBLIC", help="The signer's Ed25519 public key file.")] = None,
+    inputs: Annotated[
+        str | None, typer.Option(metavar="FOLDER", help="Also check the submission, or the scanned data.")
+    ] = None,
+) -> int:
+    """Check that a report is as it was attested."""
+    from provenance.report import checking
+    from provenance.report.plain import one_line
+
+    result = checking.check_report(folder, key=key, inputs=inputs)
+    heading = f"Intact. The attested outcome is {result.outcome}." if result.is_intact else "Does not check out:"
+    print(one_line(heading), *(f"- {one_line(problem)}" for problem in result.problems), sep="\n")
+    for note in result.notes:
+        print(one_line(note))
+    return result.exit_status
+
+
+@app.command()
+def schema(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="manifest, policy, report, benchmark or watch.")],
+) -> None:
+    """Print the JSON Schema of a file format."""
+    import json
+
+    from flows.schemas import schema_of
+
+    print(json.dumps(schema_of(name), indent=2))

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from provenance.errors import UnavailableError
+from provenance.errors import InputError, UnavailableError
 from provenance.storage import flow_home
 
 _START_SECONDS = 180
@@ -50,9 +50,13 @@ def is_configured() -> bool:
     return False
 
 
-def _free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
+def _free_port(wanted: int | None) -> int:
+    """Whatever else listened on a wanted port would be taken for our server."""
+    try:
+        probe = socket.create_server(("127.0.0.1", wanted or 0))
+    except OSError as error:
+        raise InputError(f"port {wanted} cannot be used ({error.strerror}); choose another --port") from None
+    with probe:
         return int(probe.getsockname()[1])
 
 
@@ -60,7 +64,7 @@ class LocalServer:
     """Starts at once, and points this process at itself. A temporary one has no UI and fires no schedule."""
 
     def __init__(self, *, temporary: bool, port: int | None = None) -> None:
-        home, port = flow_home() / "prefect", port or _free_port()
+        home, port = flow_home() / "prefect", _free_port(port)
         home.mkdir(parents=True, exist_ok=True)
         self.address, self._log = f"http://127.0.0.1:{port}", home / "server.log"
         no_proxy = ",".join(filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1"]))
@@ -68,6 +72,8 @@ class LocalServer:
         settings = {"PREFECT__SERVER_FINAL": "1", "PREFECT_API_BLOCKS_REGISTER_ON_START": "false"}
         if temporary:
             settings |= {"PREFECT__SERVER_EPHEMERAL": "1", "PREFECT_UI_ENABLED": "0"}
+        else:  # By default the UI is unpacked into Prefect's own package, which may be read-only.
+            settings["PREFECT_UI_STATIC_DIRECTORY"] = str(home / "ui")
         self._migrated = home / f"migrated-{version('prefect')}"
         if self._migrated.exists() and (home / "prefect.db").exists():
             settings["PREFECT_API_DATABASE_MIGRATE_ON_START"] = "false"
@@ -97,6 +103,13 @@ class LocalServer:
                 return
             time.sleep(0.05)
         raise UnavailableError(f"Prefect's server did not start; see {self._log}, or run with --direct")
+
+    def has_ui(self) -> bool:
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        request = urllib.request.Request(self.address, headers={"Accept": "text/html"})
+        with suppress(OSError), opener.open(request, timeout=30) as page:
+            return b"<script" in page.read()
+        return False
 
     def close(self) -> None:
         self._starting.release()

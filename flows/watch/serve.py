@@ -1,0 +1,55 @@
+"""`flow serve`: the jobs on their schedules, until a signal stops them."""
+
+import asyncio
+import os
+import signal
+import sys
+from contextlib import ExitStack, closing, suppress
+
+from flows import launch, server
+from flows.watch.watchfile import Watchfile
+from provenance.errors import InputError
+from provenance.manifest import Document
+
+
+def _announce_ui(local: server.LocalServer | None) -> None:
+    from prefect.settings import get_current_settings
+
+    if local and not local.has_ui():
+        print(f"warning: the server at {local.address} runs, but its UI does not load", file=sys.stderr)
+    else:
+        print(f"Prefect's UI is at {local.address if local else get_current_settings().ui_url}")
+
+
+def _serve(document: Document[Watchfile], local: server.LocalServer | None, quiet: bool) -> None:
+    from flows.watch.deployments import deploy
+    from flows.watch.flow import AS_SERVED, NAME
+
+    if local:
+        local.wait()
+    launch.check_reachable()
+    os.environ[AS_SERVED] = document.value.model_dump_json()
+    runner, names = deploy(document)
+    _announce_ui(local)
+    if not quiet:
+        for job, name in zip(document.value.jobs, names, strict=True):
+            print(f"{NAME}/{name}: {f'{job.cron} ({job.timezone})' if job.cron else 'no schedule'}")
+        print("Serving. Stop with Ctrl-C.")
+    sys.stdout.flush()
+    # The runner takes SIGTERM itself: it cancels the runs under way and pauses the schedules.
+    signal.signal(signal.SIGINT, runner.handle_sigterm)
+    asyncio.run(runner.start())
+
+
+def serve(document: Document[Watchfile], *, port: int | None, quiet: bool) -> int:
+    server.turn_telemetry_off()
+    os.environ.setdefault("PREFECT_LOGGING_LEVEL", "WARNING" if quiet else "INFO")
+    is_configured = server.is_configured()
+    if port and is_configured:
+        raise InputError("--port is for the server that this command starts, and one is configured; remove either")
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    with suppress(KeyboardInterrupt, SystemExit), ExitStack() as stack:
+        local = None if is_configured else stack.enter_context(closing(server.LocalServer(temporary=False, port=port)))
+        _serve(document, local, quiet)
+    return 0
