@@ -69,7 +69,8 @@ def _judge(
         for found, what in ((allowed, "allowed by the policy"), (suspect, "marked suspect for review"))
         if found.num_rows
     ]
-    summary = f"No row of {body.name} ({body.rows:,} read) is contaminated by {scope}"
+    which = " in the rebuilt corpus" if body.is_filtered else ""
+    summary = f"No row of {body.name} ({body.rows:,} read){which} is contaminated by {scope}"
     return "verified", summary + (f", with {listed(remarks)}." if remarks else "."), suspect
 
 

@@ -10,8 +10,10 @@ from provenance.checks.record import Check, listed
 from provenance.errors import InputError
 from provenance.jobs.job import Job, Options
 from provenance.progress import Progress
+from provenance.rebuild.hub_source import parse_address
+from provenance.rebuild.remote import Remote
 from provenance.report.outputs import is_output
-from provenance.rows.locate import files_at, shown_name
+from provenance.rows.locate import Listing, files_at, shown_name
 from provenance.scanning.body import Body
 
 
@@ -20,6 +22,10 @@ def _common_folder(paths: Sequence[str]) -> Path | None:
     if len({shown_name(path) for path in paths}) == len(paths):
         return None
     return Path(os.path.commonpath([Path(path).absolute() for path in paths if "://" not in path]))
+
+
+def _is_on_hub(path: str) -> bool:
+    return path.startswith("hf://")
 
 
 class Scan(Job):
@@ -38,6 +44,8 @@ class Scan(Job):
         self.paths = paths = list(
             {path if "://" in path else os.path.normpath(Path(path).absolute()): path for path in paths}.values()
         )
+        self._remote = Remote(())
+        self.resources.callback(self._remote.close)
         base = _common_folder(paths)
         self.bodies = [self._body(path, base) for path in paths]
         self.name = listed([body.name for body in self.bodies])
@@ -50,6 +58,9 @@ class Scan(Job):
         }
 
     def _body(self, path: str, base: Path | None) -> Body:
+        if _is_on_hub(path):
+            parse_address(path)
+            return Body(shown_name(path), "train", Listing())
         listing = files_at(path, self.exclude, base)
         earlier_outputs = [
             file
@@ -59,9 +70,17 @@ class Scan(Job):
         listing = replace(listing, files=[file for file in listing.files if file not in earlier_outputs])
         return Body(shown_name(path, base), "train", listing)
 
+    def scan_rows(self) -> None:
+        self._remote.hub.learn_from([reason for _, reason in self.benchmarks.unavailable])
+        for path, body in zip(self.paths, self.bodies, strict=True):
+            if _is_on_hub(path):
+                self.progress.begin("Fetching from the Hub")
+                self._remote.fetch_address(body, path, self.exclude)
+        super().scan_rows()
+
     def own_checks(self) -> list[Check]:
         found = {name for body in self.bodies for scan in body.scans for name in scan.scanned.selected}
-        return [
+        return self._remote.checks(self.bodies) + [
             Check(
                 kind="input",
                 aspect="field",

@@ -30,6 +30,8 @@ from provenance.jobs.undeclared import bodies_to_report, bodies_to_scan, read_by
 from provenance.manifest import load_manifest
 from provenance.manifest.fields import HubRepo
 from provenance.progress import Progress
+from provenance.rebuild.sourcing import Sourcing
+from provenance.report.context import Citable
 from provenance.report.model import InputFile
 from provenance.report.outputs import is_output
 from provenance.rows.hub import Hub
@@ -39,7 +41,16 @@ from provenance.scanning.body import CORPUS_ROLE
 class Verification(Job):
     FLOW = "verify-manifest"
     # The evidence comes before the scan, since it says which files training code reads.
-    STAGES = ("load_benchmarks", "read_evidence", "scan_rows", "trace_lineage", "inspect_artifacts", "write_report")
+    STAGES = (
+        "load_benchmarks",
+        "read_evidence",
+        "fetch_sources",
+        "scan_rows",
+        "replay_steps",
+        "trace_lineage",
+        "inspect_artifacts",
+        "write_report",
+    )
 
     def __init__(
         self, manifest: str, root: str | None, evidence: Sequence[str], options: Options, progress: Progress
@@ -59,6 +70,7 @@ class Verification(Job):
         removals = list(declared_removals(self.manifest, self.submission.root))
         self._removals = [removal for removal, _ in removals]
         self.selectors += [selector for _, selectors in removals for selector in selectors]
+        self._sourcing = Sourcing(self, self.manifest, {removal.subject: selectors for removal, selectors in removals})
 
     def _own_files(self, manifest: str) -> set[str]:
         benchmarks = select(self.selectors, self._selector_base).files
@@ -79,9 +91,15 @@ class Verification(Job):
         self._read = read_by_training(self.submission, self._dossier.facts.reads)
         self.bodies = bodies_to_scan(self.submission, self._dossier, self._read)
 
+    def fetch_sources(self) -> None:
+        self._sourcing.fetch()
+
     def scan_rows(self) -> None:
         super().scan_rows()
         self.bodies = bodies_to_report(self.bodies, self._dossier)
+
+    def replay_steps(self) -> None:
+        self._sourcing.replay()
 
     def trace_lineage(self) -> None:
         self.progress.begin("Tracing lineage")
@@ -95,7 +113,9 @@ class Verification(Job):
         self._weights = own_weights(manifest, self._shipment, self._downloads)
         base, folders = manifest.base_model or self.policy.base_model, model_folders(self._shipment, self._weights)
         self._fit_checks = (
-            fit_checks(base, folders, self._shipment, _config_of(base)) if folders and isinstance(base, HubRepo) else []
+            fit_checks(base, folders, self._shipment, _config_of(base, self._sourcing.remote.hub))
+            if folders and isinstance(base, HubRepo)
+            else []
         )
 
     def documents(self) -> list[InputFile]:
@@ -107,12 +127,17 @@ class Verification(Job):
         ]
         return [document_read(self.manifest, "manifest"), *super().documents(), *self._dossier.inputs, *artifacts]
 
+    def citable(self) -> list[Citable]:
+        data = {file.location for body in self.bodies for file in body.listing.files}
+        searched = [each.file for each in self._dossier.facts.searched if each.file.location not in data]
+        return [self.manifest, *super().citable(), *searched]
+
     def passed_over(self) -> set[str]:
         return super().passed_over().union(self.submission.passed_over)
 
     def _count_checks(self) -> list[Check]:
         rows = {
-            body.name: body.rows if body.is_read_whole else None
+            body.name: self._sourcing.rows_of(body) if body.is_read_whole else None
             for body in self.bodies
             # Fonts, wheels and weights that are declared as assets have no rows to count.
             if body.source and not body.missing and (body.shapes_model or (body.is_read_whole and body.scans))
@@ -121,19 +146,24 @@ class Verification(Job):
         shipped = dict.fromkeys(
             file.name for files in (self.submission.files, self._shipment.weights) for file in files
         )
-        return count_checks(self.manifest, rows, corpus_rows, self._dossier.runs, list(shipped))
+        return count_checks(
+            self.manifest, rows, corpus_rows, self._dossier.runs, list(shipped), self._sourcing.replayed_rows
+        )
+
+    def own_report_fields(self) -> dict[str, Any]:
+        return {"ledger": self._sourcing.ledger}
 
     def own_checks(self) -> list[Check]:
         manifest, policy, submission, shipment = self.manifest, self.policy, self.submission, self._shipment
         facts, runs, downloads = self._dossier.facts, self._dossier.runs, self._downloads
         limit, trained = policy.max_contaminated_rows, any(run.trained for run in runs)
         scan = scan_result(self.bodies, self.hits, self.benchmarks, self.index, self.allowed_items, limit)
-        return [
+        checks = [
             *corpus_support_checks(self._weights, self.bodies, facts, downloads, runs, policy),
             *self._count_checks(),
             *split_checks(manifest, downloads, self._removals, scan),
             *acquisition_checks(manifest, policy, facts, downloads),
-            *lineage_checks(manifest.value, self.bodies, self._traces, scan),
+            *lineage_checks(self._sourcing.with_slices_as_filters, self.bodies, self._traces, scan),
             *read_checks(self.bodies, self._read),
             *artifact_checks(manifest, self.policy_document, shipment),
             *tensor_checks(shipment),
@@ -142,10 +172,11 @@ class Verification(Job):
             *pattern_checks(policy, facts),
             *evidence_checks(policy, facts, runs, submission.missing_evidence, submission.unopened),
         ]
+        return self._sourcing.amended(checks, {removal.subject: removal.benchmarks for removal in self._removals})
 
 
-def _config_of(base: HubRepo) -> dict[str, Any] | str:
+def _config_of(base: HubRepo, hub: Hub) -> dict[str, Any] | str:
     try:
-        return Hub().model_config(base.repo, base.revision)
+        return hub.model_config(base.repo, base.revision)
     except UnavailableError as error:
         return str(error)

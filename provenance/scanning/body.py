@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from provenance.checks.record import Evidence
+from provenance.compiled import Ints
 from provenance.manifest.models import SHAPING_ROLES, Source
 from provenance.rows.locate import Listing
 from provenance.scanning.files import FileScan
@@ -27,6 +28,10 @@ class Body:
     declaration: Evidence | None = None
     source: Source | None = None
     scans: list[FileScan] = field(default_factory=list)
+    # By file, the rows with hits that a declared step leaves out of the corpus.
+    removed_rows: dict[str, Ints] = field(default_factory=dict)
+    # Whether its hits are only those of the rows that went into a rebuilt corpus.
+    is_filtered: bool = False
 
     @property
     def shapes_model(self) -> bool:

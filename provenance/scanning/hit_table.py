@@ -92,6 +92,7 @@ def hit_table(
                 continue
             item, severity = hits["item"].to_numpy(), with_allowances(hits, allowed_items)
             is_held_against = body.is_decisive | (np.isin(item, reached) & body.shapes_model)
+            is_held_against &= ~np.isin(hits["row"].to_numpy(), body.removed_rows.get(scan.file.name, []))
             is_demoted = (severity == CONTAMINATED) & ~is_held_against
             severity[is_demoted] = SUSPECT
             columns = {

@@ -1,0 +1,1 @@
+"""From a manifest's sources to a corpus, its ledger and its lock."""

@@ -1,0 +1,100 @@
+"""croissant.json: a rebuilt corpus in MLCommons' Croissant 1.0 format."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from provenance.checks.record import counted
+from provenance.manifest.models import Manifest
+from provenance.rebuild.lock import Lock
+from provenance.report.model import InputFile
+
+_PARQUET = "application/x-parquet"
+_TERMS = (
+    "citeAs column equivalentProperty extract field fileProperty fileObject fileSet format includes isLiveDataset "
+    "jsonPath key md5 parentField path recordSet references regex repeated replace samplingRate separator source "
+    "subField transform"
+)
+_CONTEXT = {
+    "@language": "en",
+    "@vocab": "https://schema.org/",
+    "sc": "https://schema.org/",
+    "cr": "http://mlcommons.org/croissant/",
+    "rai": "http://mlcommons.org/croissant/RAI/",
+    "dct": "http://purl.org/dc/terms/",
+    "conformsTo": "dct:conformsTo",
+    "data": {"@id": "cr:data", "@type": "@json"},
+    "examples": {"@id": "cr:examples", "@type": "@json"},
+    "dataType": {"@id": "cr:dataType", "@type": "@vocab"},
+    **{term: f"cr:{term}" for term in _TERMS.split()},
+}
+_DATA_TYPES = {
+    pa.types.is_boolean: "sc:Boolean",
+    pa.types.is_integer: "sc:Integer",
+    pa.types.is_floating: "sc:Float",
+    pa.types.is_temporal: "sc:Date",
+}
+
+
+def _identifier(name: str) -> str:
+    """Distinct names stay distinct."""
+    return re.sub(r"[^A-Za-z0-9_]", lambda character: f"-{ord(character[0]):x}-", name) or "-"
+
+
+def _field(folder: str, column: pa.Field) -> dict[str, Any]:
+    is_list = pa.types.is_list(column.type)
+    kind = column.type.value_type if is_list else column.type
+    return {
+        "@type": "cr:Field",
+        "@id": f"{folder}/{_identifier(column.name)}",
+        "name": _identifier(column.name),
+        "description": f"The column {column.name}, of Arrow type {column.type}.",
+        "dataType": next((name for test, name in _DATA_TYPES.items() if test(kind)), "sc:Text"),
+        "source": {"fileSet": {"@id": f"{folder}-shards"}, "extract": {"column": column.name}},
+    } | ({"repeated": True} if is_list else {})
+
+
+def _file(shard: InputFile) -> dict[str, Any]:
+    return {
+        "@type": "cr:FileObject",
+        "@id": shard.path.replace("/", "-"),
+        "name": shard.path.replace("/", "-"),
+        "contentUrl": shard.path,
+        "contentSize": f"{shard.bytes} B",
+        "encodingFormat": _PARQUET,
+        "sha256": shard.sha256,
+    }
+
+
+def croissant_of(manifest: Manifest, lock: Lock, shards: Sequence[InputFile], schema: pa.Schema) -> dict[str, Any]:
+    folders = list(dict.fromkeys(shard.role for shard in shards))
+    rows = sum(shard.rows or 0 for shard in shards if shard.role == folders[0])
+    licenses = list(dict.fromkeys(source.license for source in manifest.training_sources if source.license))
+    file_sets = [
+        {
+            "@type": "cr:FileSet",
+            "@id": f"{folder}-shards",
+            "name": f"{folder}-shards",
+            "encodingFormat": _PARQUET,
+            "includes": f"{folder}/part-*.parquet",
+        }
+        for folder in folders
+    ]
+    return {
+        "@context": _CONTEXT,
+        "@type": "sc:Dataset",
+        "conformsTo": "http://mlcommons.org/croissant/1.0",
+        "name": re.sub(r"[^\w.-]", "_", manifest.name, flags=re.ASCII)[:255],
+        "description": f"The training set of {manifest.name}, rebuilt from its manifest: {counted(rows, 'row')}.",
+        "version": "1.0.0",
+        "sdPublisher": {"@type": "sc:Organization", "name": "corpus-assay"},
+        **({"license": licenses} if licenses else {}),
+        "isBasedOn": [f"{each.place}@{each.revision}" if each.revision else each.place for each in lock.sources],
+        "distribution": [*map(_file, shards), *file_sets],
+        "recordSet": [
+            {"@type": "cr:RecordSet", "@id": folder, "name": folder, "field": [_field(folder, each) for each in schema]}
+            for folder in folders
+        ],
+    }

@@ -1,0 +1,77 @@
+"""A file's rows as records with their positions, through the readers that the scan uses."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+
+from provenance.errors import UnavailableError
+from provenance.rebuild.columns import Record, well_formed
+from provenance.rebuild.expressions import passing
+from provenance.rows.chunk import Chunk
+from provenance.rows.layout import layout_of
+from provenance.rows.locate import DataFile
+from provenance.rows.reader import ChunkReader
+from provenance.rows.tables import TableChunk
+
+PROVENANCE = ("_source", "_file", "_row")
+
+
+@dataclass
+class Batch:
+    rows: list[int] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)
+    # The column types of a typed file.
+    types: dict[str, pa.DataType] = field(default_factory=dict)
+    has_only_text: bool = False
+
+    def passing(self, where: str | None) -> list[int]:
+        if not (where and self.rows):
+            return list(range(len(self.rows)))
+        return list(passing(where, self.records, has_only_text=self.has_only_text).tolist())
+
+
+def _as_record(value: Any) -> Record:
+    if not isinstance(value, dict):
+        return {"text" if isinstance(value, str) else "value": value}
+    return value if all(map(str.isascii, value)) else {well_formed(name): each for name, each in value.items()}
+
+
+def _batch(chunk: Chunk, wanted: range, skips_bad_rows: bool) -> Batch:
+    batch, bad = Batch(), chunk.text().problems if skips_bad_rows else {}
+    if isinstance(chunk, TableChunk):
+        batch.types = {each.name: each.type for each in chunk.table.schema}
+        if not bad:
+            batch.rows = [chunk.first_row + index for index in wanted]
+            batch.records = chunk.table.slice(wanted.start, len(wanted)).to_pylist()
+            return batch
+    for index in wanted:
+        if index not in bad:
+            batch.records.append(_as_record(chunk.record(index)))
+            batch.rows.append(chunk.first_row + index)
+    return batch
+
+
+def _pieces(file: DataFile, start: int, stop: int | None, skips_bad_rows: bool) -> Iterator[Batch]:
+    layout = layout_of(file.location, file.name)
+    for chunk in ChunkReader(file, layout):
+        if chunk.counted and stop is not None and chunk.first_row >= stop:
+            return
+        end = len(chunk) if stop is None else min(len(chunk), stop - chunk.first_row)
+        if chunk.counted and (wanted := range(max(chunk.repeated, start - chunk.first_row), end)):
+            batch = _batch(chunk, wanted, skips_bad_rows)
+            batch.has_only_text = layout.format in ("csv", "tsv")
+            yield batch
+
+
+def batches(file: DataFile, start: int = 0, stop: int | None = None, *, skips_bad_rows: bool = True) -> Iterator[Batch]:
+    """Unreadable rows are left out here, and reported by the scan."""
+    try:
+        yield from _pieces(file, start, stop, skips_bad_rows)
+    except (UnavailableError, ValueError, OverflowError) as error:
+        raise UnavailableError(f"{file.name} cannot be read: {error}") from None
+
+
+def rows_kept(where: str, file: DataFile, start: int, stop: int | None) -> int:
+    return sum(len(batch.passing(where)) for batch in batches(file, start, stop))
