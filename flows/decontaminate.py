@@ -19,10 +19,11 @@ def decontaminate(
     policy: str | None = None,
     workers: int | None = None,
     dask: str | None = None,
+    sign: str | None = None,
 ) -> Report:
     """Write a copy of the data without its contaminated rows."""
     options, manner = (
-        Options(against or (), policy, out, workers, dask=dask),
+        Options(against or (), policy, out, workers, dask=dask, sign=sign),
         {"drop_suspects": drop_suspects, "cut_spans": cut_spans},
     )
     return run_stages(lambda: Decontamination(paths, fields or (), exclude or (), options, Progress(), **manner)).report

@@ -17,7 +17,8 @@ def scan(
     out: str | None = None,
     workers: int | None = None,
     dask: str | None = None,
+    sign: str | None = None,
 ) -> Report:
     """Search data for benchmark items."""
-    options = Options(against or (), policy, out, workers, dask=dask)
+    options = Options(against or (), policy, out, workers, dask=dask, sign=sign)
     return run_stages(lambda: Scan(paths, fields or (), exclude or (), options, Progress())).report

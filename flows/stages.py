@@ -13,6 +13,7 @@ from prefect import flow, task  # noqa: E402
 from prefect.cache_policies import NO_CACHE  # noqa: E402
 from prefect.runtime import flow_run  # noqa: E402
 
+from flows.artifacts import publish  # noqa: E402
 from provenance.jobs.job import Job  # noqa: E402
 from provenance.jobs.staged import Staged  # noqa: E402
 
@@ -48,4 +49,6 @@ def run_stages(make_job: Callable[[], _Job]) -> _Job:
         for stage in job.STAGES:
             # Never cached: Prefect would key the result on a path, and so vouch for a file that has since changed.
             task(_run_stage, name=stage.replace("_", "-"), cache_policy=NO_CACHE, persist_result=False)(stage)
+    if isinstance(job, Job):
+        publish(job.report)
     return job

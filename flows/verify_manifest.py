@@ -17,7 +17,8 @@ def verify_manifest(
     out: str | None = None,
     workers: int | None = None,
     dask: str | None = None,
+    sign: str | None = None,
 ) -> Report:
     """Check a submission against its manifest."""
-    options = Options(against or (), policy, out, workers, dask=dask)
+    options = Options(against or (), policy, out, workers, dask=dask, sign=sign)
     return run_stages(lambda: Verification(manifest, root, evidence or (), options, Progress())).report

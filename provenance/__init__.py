@@ -6,15 +6,34 @@ from typing import TYPE_CHECKING
 from provenance.errors import AssayError, InputError
 
 if TYPE_CHECKING:
-    from provenance.api import decontaminate, scan, sync_registry, verify_manifest
+    from provenance.api import decontaminate, rebuild_corpus, scan, sync_registry, verify_manifest
     from provenance.checks.record import Check
+    from provenance.report.checking import ReportCheck, check_report
     from provenance.report.model import Report
 
-__all__ = ["AssayError", "Check", "InputError", "Report", "decontaminate", "scan", "sync_registry", "verify_manifest"]
+__all__ = [
+    "AssayError",
+    "Check",
+    "InputError",
+    "Report",
+    "ReportCheck",
+    "check_report",
+    "decontaminate",
+    "rebuild_corpus",
+    "scan",
+    "sync_registry",
+    "verify_manifest",
+]
+_MODULES = {
+    "Check": "checks.record",
+    "Report": "report.model",
+    "ReportCheck": "report.checking",
+    "check_report": "report.checking",
+}
 
 
 def __getattr__(name: str) -> object:
     # Loaded on first use, so that `flow --help` does not wait for numba and Arrow.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module("provenance.report.model" if name in ("Check", "Report") else "provenance.api"), name)
+    return getattr(import_module(f"provenance.{_MODULES.get(name, 'api')}"), name)

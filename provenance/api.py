@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from benchmarks_registry.sync import SyncResult
 from provenance.jobs.decontaminate import Decontamination
 from provenance.jobs.job import Options
+from provenance.jobs.rebuild import Rebuild
 from provenance.jobs.scan import Scan
 from provenance.jobs.sync import RegistrySync
 from provenance.jobs.verify import Verification
@@ -34,12 +35,13 @@ def verify_manifest(
     out: PathLike | None = None,
     workers: int | None = None,
     dask: str | None = None,
+    sign: PathLike | None = None,
 ) -> Report:
     """Check a submission against its manifest. Files are written only if `out` is given.
 
     Raises InputError where the command would exit with 2.
     """
-    options = Options(_texts(against), _text(policy), _text(out), workers, dask=dask)
+    options = Options(_texts(against), _text(policy), _text(out), workers, dask=dask, sign=_text(sign))
     return Verification(os.fspath(manifest), _text(root), _texts(evidence), options, Progress()).run()
 
 
@@ -53,12 +55,13 @@ def scan(
     out: PathLike | None = None,
     workers: int | None = None,
     dask: str | None = None,
+    sign: PathLike | None = None,
 ) -> Report:
     """Search files, folders or globs for benchmark items. Files are written only if `out` is given.
 
     Raises InputError where the command would exit with 2.
     """
-    options = Options(_texts(against), _text(policy), _text(out), workers, dask=dask)
+    options = Options(_texts(against), _text(policy), _text(out), workers, dask=dask, sign=_text(sign))
     return Scan(_texts(paths), _texts(fields), _texts(exclude), options, Progress()).run()
 
 
@@ -74,11 +77,29 @@ def decontaminate(
     policy: PathLike | None = None,
     workers: int | None = None,
     dask: str | None = None,
+    sign: PathLike | None = None,
 ) -> Report:
     """Write a copy without the contaminated rows to `out`/clean. It passes if the copy is complete and clean."""
-    options = Options(_texts(against), _text(policy), _text(out), workers, dask=dask)
+    options = Options(_texts(against), _text(policy), _text(out), workers, dask=dask, sign=_text(sign))
     manner = {"drop_suspects": drop_suspects, "cut_spans": cut_spans}
     return Decontamination(_texts(paths), _texts(fields), _texts(exclude), options, Progress(), **manner).run()
+
+
+def rebuild_corpus(
+    manifest: PathLike,
+    *,
+    out: PathLike,
+    root: PathLike | None = None,
+    lock: PathLike | None = None,
+    against: Paths = (),
+    policy: PathLike | None = None,
+    workers: int | None = None,
+    dask: str | None = None,
+    sign: PathLike | None = None,
+) -> Report:
+    """Make a training set again from its manifest, as Parquet shards in `out`/corpus, and scan it."""
+    options = Options(_texts(against), _text(policy), _text(out), workers, dask=dask, sign=_text(sign))
+    return Rebuild(os.fspath(manifest), _text(root), _text(lock), options, Progress()).run()
 
 
 def sync_registry(benchmarks: str | Sequence[str] = (), *, from_path: PathLike | None = None) -> list[SyncResult]:

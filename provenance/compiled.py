@@ -161,7 +161,9 @@ def _lowest_bit(_: Any, value: Any) -> Any:
 
 def _without_lowest_bit(_: Any, value: Any) -> Any:
     # Not `value & value - 1`: numba lets the optimiser assume that signed subtraction never overflows.
-    return _INT(_INT), lambda context, builder, signature, values: builder.and_(values[0], builder.sub(values[0], _WORD(1)))
+    return _INT(_INT), lambda context, builder, signature, values: builder.and_(
+        values[0], builder.sub(values[0], _WORD(1))
+    )
 
 
 # Indexing through these skips numba's test for a negative index, and always yields int64: mixing in a uint64 would

@@ -66,7 +66,9 @@ def _bullets(title: str, lines: list[str], total: int) -> list[str]:
     return [f"{title}:", *(f"• {line}" for line in lines[:_IN_TEXT]), *more] if total else []
 
 
-def alert_for(job: str, run: str, changes: Changes | None, problems: list[str], report: str | None) -> dict[str, Any] | None:
+def alert_for(
+    job: str, run: str, changes: Changes | None, problems: list[str], report: str | None
+) -> dict[str, Any] | None:
     """One message for all that a run has to tell, or None. A run that broke has no `changes`."""
     count = changes.new_hits.contaminated if changes else 0
     hits = changes.new_hits.listed[: min(count, _IN_FIELDS)] if changes else []

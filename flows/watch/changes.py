@@ -84,7 +84,9 @@ def _sources_in(report: Report) -> dict[str, SourceState]:
     for file in report.inputs:
         contents[file.source].append(file.sha256 or "")
     return {
-        source.name: SourceState(hashlib.sha256("".join(sorted(contents[source.name])).encode()).hexdigest(), source.rows)
+        source.name: SourceState(
+            hashlib.sha256("".join(sorted(contents[source.name])).encode()).hexdigest(), source.rows
+        )
         for source in report.sources
         if source.rows is not None
     }

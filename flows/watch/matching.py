@@ -106,7 +106,9 @@ def match_findings(
     known: list[Question], report: Report, sight: Sight, unseen_hits: list[Hit]
 ) -> tuple[list[Question], list[Question], list[Question]]:
     """The checks that are newly contradicted, those that no longer are, and those that this run could not settle."""
-    found = Counter(question_of(check) for check in report.checks if check.status == "contradicted" and not check.waived)
+    found = Counter(
+        question_of(check) for check in report.checks if check.status == "contradicted" and not check.waived
+    )
     asked = {question_of(check) for check in report.checks}
     unanswered = {question_of(check) for check in report.checks if check.status in ("unchecked", "unverified")}
     hides_hits = any(hit.severity == "contaminated" for hit in unseen_hits)

@@ -102,7 +102,9 @@ def _audit(plan: Plan, audit: Audit, history: History, lost: str | None, result:
     return history.model_copy(update={"troubles": list(problems), "undelivered": undelivered})
 
 
-def _deliver(plan: Plan, alerts: list[dict[str, Any]], result: Result, keep: Callable[[list[dict[str, Any]]], None]) -> None:
+def _deliver(
+    plan: Plan, alerts: list[dict[str, Any]], result: Result, keep: Callable[[list[dict[str, Any]]], None]
+) -> None:
     """Oldest first. `keep` is given the rest after each delivery, so that a killed run repeats at most one."""
     waiting, reason = list(alerts), "the job has no webhook"
     try:
@@ -122,7 +124,9 @@ def _deliver(plan: Plan, alerts: list[dict[str, Any]], result: Result, keep: Cal
             keep(waiting)
     result.alerts_waiting = len(waiting)
     if waiting:
-        result.warn(f"{counted(len(waiting), 'alert')} not delivered to the webhook ({reason}); the next run tries again")
+        result.warn(
+            f"{counted(len(waiting), 'alert')} not delivered to the webhook ({reason}); the next run tries again"
+        )
 
 
 def _run_with_history(plan: Plan, audit: Audit, result: Result) -> None:

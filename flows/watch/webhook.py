@@ -28,7 +28,9 @@ class _NoRedirect(urllib.request.HTTPRedirectHandler):
 
 def _post_once(address: str, body: bytes) -> Failure | None:
     try:
-        request = urllib.request.Request(address, body, {"Content-Type": "application/json", "User-Agent": "corpus-assay"})
+        request = urllib.request.Request(
+            address, body, {"Content-Type": "application/json", "User-Agent": "corpus-assay"}
+        )
         urllib.request.build_opener(_NoRedirect).open(request, timeout=_TIMEOUT_SECONDS).close()
     except HTTPError as error:
         with error:

@@ -31,10 +31,12 @@ from provenance.overlap.settings import Settings
 from provenance.progress import Progress
 from provenance.report import summaries
 from provenance.report.context import Citable, with_context
+from provenance.report.local_paths import stand_ins, without_local_paths
 from provenance.report.model import BenchmarkUsed, InputFile, Product, Report, RunDetails, ScanSettings
 from provenance.report.outputs import check_writable, write_outputs
 from provenance.report.remote import RemoteOutput
 from provenance.report.secrets import without_secrets
+from provenance.report.signing import load_signer
 from provenance.rows.locate import DataFile, Listing, files_at
 from provenance.rows.streams import is_url
 from provenance.scanning.body import Body
@@ -54,6 +56,7 @@ class Options:
     out: str | None = None
     workers: int | None = None
     dask: str | None = None
+    sign: str | None = None
 
 
 def _now() -> str:
@@ -90,6 +93,9 @@ class Job(Staged):
         if options.workers is not None and options.workers < 1:
             raise InputError(f"--workers is {options.workers}; give 1 or more")
         self.workers = options.workers or _cores()
+        if options.sign is not None and not options.out:
+            raise InputError("there is no attestation to sign unless files are written; give `out`")
+        self._signer = None if options.sign is None else load_signer(options.sign)
         self.policy_document = load_policy(options.policy)
         self.policy: Policy = self.policy_document.value
         policy = self.policy
@@ -222,9 +228,10 @@ class Job(Staged):
             ),
             **self.own_report_fields(),
         )
-        self.report = without_secrets(report)
+        request = self.parameters()
+        self.report = without_secrets(without_local_paths(report, stand_ins(request, self.policy_document)))
         if self.options.out:
-            write_outputs(self.report, self.hits, self.options.out)
+            write_outputs(self.report, self.hits, self.options.out, request, self._signer)
         if self._remote_out:
             self._remote_out.upload([file.location for body in self.bodies for file in body.listing.files])
         trim()

@@ -1,20 +1,30 @@
 """Writing a run's files, all of them or none."""
 
+import hashlib
+import json
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from provenance.errors import InputError
 from provenance.report.html import report_html
+from provenance.report.materials import materials_of
 from provenance.report.model import Report
+from provenance.report.secrets import mask
+from provenance.report.signing import sealed
+from provenance.report.statement import ATTESTATION, FLOW_FILES, HITS, VERDICT, Digest, digest_of, statement_of
+from provenance.report.statement import REPORT as REPORT
 from provenance.report.verdict import verdict_markdown
+from provenance.rows.locate import files_in_submission
 from provenance.scanning.hit_table import PUBLISHED
 
-REPORT = "report.json"
+if TYPE_CHECKING:
+    from securesystemslib.signer import Signer
 
 
 def _hits_parquet(hits: pa.Table) -> bytes:
@@ -24,11 +34,11 @@ def _hits_parquet(hits: pa.Table) -> bytes:
 
 
 _TEXT_FORMATS: dict[str, Callable[[Report], str]] = {
-    "verdict.md": verdict_markdown,
+    VERDICT: verdict_markdown,
     "report.html": report_html,
     REPORT: Report.as_json,
 }
-OUTPUT_NAMES = ("hits.parquet", *_TEXT_FORMATS)
+OUTPUT_NAMES = (HITS, ATTESTATION, *_TEXT_FORMATS)
 
 
 def is_output(location: str, out: str | None) -> bool:
@@ -65,10 +75,34 @@ def staging_in(out: Path) -> Iterator[Path]:
         raise _cannot_write(out, error) from None
 
 
-def write_outputs(report: Report, hits: pa.Table, location: str) -> None:
+def _subjects(report: Report, files: Mapping[str, bytes], out: Path) -> dict[str, Digest]:
+    """The report's files, and those that the flow has already put in `out`."""
+    subjects = {name: Digest(sha256=hashlib.sha256(content).hexdigest()) for name, content in files.items()}
+    # A cleaned copy was hashed as it was read back.
+    known = {file.copy_path: file.sha256 for file in report.cleaning.files} if report.cleaning else {}
+    for top in FLOW_FILES.get(report.flow, ()):
+        for file in files_in_submission(top, out).files:
+            digest = known.get(file.name)
+            subjects.setdefault(mask(file.name), Digest(sha256=digest) if digest else digest_of(Path(file.location)))
+    return subjects
+
+
+def _attestation(
+    report: Report, files: Mapping[str, bytes], out: Path, request: Mapping[str, Any], signer: "Signer | None"
+) -> bytes:
+    materials = materials_of(report, request, out, (*OUTPUT_NAMES, *FLOW_FILES.get(report.flow, ())))
+    statement = statement_of(report, _subjects(report, files, out), materials).as_bytes()
+    return json.dumps(sealed(statement, signer), indent=2).encode() + b"\n" if signer else statement
+
+
+def write_outputs(
+    report: Report, hits: pa.Table, location: str, request: Mapping[str, Any], signer: "Signer | None" = None
+) -> None:
+    """`request` has the flow's parameters."""
     out = Path(location)
     files = {name: render(report).encode() for name, render in _TEXT_FORMATS.items()}
-    files["hits.parquet"] = _hits_parquet(hits)
+    files[HITS] = _hits_parquet(hits)
+    files[ATTESTATION] = _attestation(report, files, out, request, signer)
     with staging_in(out) as staging:
         for name, content in files.items():
             (staging / name).write_bytes(content)

@@ -3,9 +3,13 @@
 import re
 
 # Controls, and the marks that reorder or break text as it is displayed.
-_UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = re.compile(
+    "[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
 # An underscore inside a word is left alone, since Markdown gives it no meaning there and file names are full of them.
-_MARKDOWN = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=\bwww)\.|@")
+_MARKDOWN = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=\bwww)\.|@", re.I)
+# What would open a heading or a list, or a formula once it is pasted into a spreadsheet.
+_OPENER = re.compile(r"^([0-9]{1,9}(?=[.)](?: |$))|(?=[#+=-]))")
 _HTML = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;"}
 
 
@@ -18,4 +22,4 @@ def one_line(text: str) -> str:
 
 
 def markdown_text(text: str) -> str:
-    return _MARKDOWN.sub(r"\\\g<0>", one_line(text)).translate(_HTML)
+    return _OPENER.sub(r"\1\\", _MARKDOWN.sub(r"\\\g<0>", one_line(text))).translate(_HTML)

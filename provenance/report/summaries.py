@@ -113,6 +113,8 @@ def hit_summary(hits: pa.Table, splits: Sequence[BenchmarkSplit], index: Index |
     gated = {split.benchmark for split in splits if split.gated}
     quotes = quotes_of(index.quotes, [hit["item"] for hit in sample]) if index else {}
     for hit in sample:
-        hit.update({"item_text": None, "excerpt": None} if hit["benchmark"] in gated else {"item_text": quotes[hit["item"]]})
+        hit.update(
+            {"item_text": None, "excerpt": None} if hit["benchmark"] in gated else {"item_text": quotes[hit["item"]]}
+        )
     shown = [ShownHit.model_validate({name: hit[name] for name in ShownHit.model_fields}) for hit in sample]
     return HitSummary(total=hits.num_rows, shown=shown, **{name: found.num_rows for name, found in by_severity.items()})

@@ -1,0 +1,105 @@
+"""attestation.json: an in-toto Statement, version 1."""
+
+import hashlib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from provenance.checks.record import Record
+from provenance.report.model import Product, Report
+
+ATTESTATION, REPORT, VERDICT, HITS = "attestation.json", "report.json", "verdict.md", "hits.parquet"
+# What a flow writes beside the report. The folders are covered whole.
+FLOW_FILES = {
+    "decontaminate": ("clean", "removed.jsonl"),
+    "rebuild-corpus": ("corpus", "holdout", "removed.jsonl", "ledger.json", "lock.json", "croissant.json"),
+}
+
+Place = Literal["folder", "elsewhere", "remote"]
+
+
+class Digest(Record):
+    sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+
+
+class Subject(Record):
+    name: str
+    digest: Digest
+
+
+class Material(Record):
+    """A file that the outcome rests on."""
+
+    name: str
+    role: str
+    source: str | None = None
+    place: Place
+    """In the submission or the scanned folder, elsewhere on the auditor's machine, or fetched."""
+    bytes: int | None = None
+    digest: Digest | None = None
+
+
+class AttestedBenchmark(Record):
+    name: str
+    split: str
+    revision: str | None = None
+    digest: dict[str, str]
+
+
+class Predicate(Record):
+    product: Product
+    flow: str
+    name: str
+    outcome: str
+    settings: dict[str, Any]
+    benchmarks: list[AttestedBenchmark]
+    manifest: Material | None = None
+    policy: Material | None = None
+    inputs: list[Material]
+
+    @property
+    def materials(self) -> list[Material]:
+        return [*filter(None, [self.manifest, self.policy]), *self.inputs]
+
+
+class Statement(Record):
+    type: Literal["https://in-toto.io/Statement/v1"] = Field(alias="_type")
+    subject: list[Subject]
+    predicate_type: Literal["urn:corpus-assay:verdict:v1"] = Field(alias="predicateType")
+    predicate: Predicate
+
+    def as_bytes(self) -> bytes:
+        return self.model_dump_json(indent=2, by_alias=True, exclude_none=True, ensure_ascii=True).encode() + b"\n"
+
+
+def digest_of(path: Path) -> Digest:
+    with path.open("rb") as stream:
+        return Digest(sha256=hashlib.file_digest(stream, "sha256").hexdigest())
+
+
+def predicate_of(report: Report, materials: list[Material]) -> Predicate:
+    documents = {each.role: each for each in materials if each.role in ("manifest", "policy")}
+    return Predicate(
+        product=report.product,
+        flow=report.flow,
+        name=report.name,
+        outcome=report.outcome,
+        settings=report.settings.model_dump(mode="json"),
+        benchmarks=[
+            AttestedBenchmark(name=each.name, split=each.split, revision=each.revision, digest={"sha256": each.digest})
+            for each in report.benchmarks
+        ],
+        manifest=documents.get("manifest"),
+        policy=documents.get("policy"),
+        inputs=[each for each in materials if each is not documents.get(each.role)],
+    )
+
+
+def statement_of(report: Report, subjects: dict[str, Digest], materials: list[Material]) -> Statement:
+    return Statement(
+        _type="https://in-toto.io/Statement/v1",
+        subject=[Subject(name=name, digest=digest) for name, digest in sorted(subjects.items())],
+        predicateType="urn:corpus-assay:verdict:v1",
+        predicate=predicate_of(report, materials),
+    )
