@@ -1,0 +1,116 @@
+"""One function a parser. To add a target, write one more under `@target(seeds)`."""
+
+import json
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+from provenance.checks.acquisition import acquisition_checks
+from provenance.checks.counts import count_checks
+from provenance.checks.downloads import downloads_in
+from provenance.errors import InputError
+from provenance.evidence.files import EvidenceFile
+from provenance.evidence.gather import gather, kind_of
+from provenance.evidence.logs import read_runs
+from provenance.evidence.weights import read_header
+from provenance.evidence.weights_listed import logged_sizes, read_inventory
+from provenance.manifest import Document, Manifest, Policy, load_manifest, load_policy, parse_count
+from provenance.manifest.drafting import draft_manifest
+from tests import submissions
+from tests.fuzz import seeds
+from tests.fuzz.driver import target
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+SOURCES = [{"name": "a", "rows": 3863, "hub": "org/data"}]
+MANIFEST = Document(Manifest.model_validate({"version": 1, "name": "m", "sources": SOURCES}), "manifest.yaml")
+
+
+def examples(*globs):
+    return [path.read_bytes()[:3000] for glob in globs for path in sorted(EXAMPLES.glob(glob))]
+
+
+def saved(folder, name, data):
+    (folder / name).write_bytes(data)
+    return EvidenceFile(str(folder / name), name)
+
+
+def searched(file, kind):
+    """What is found goes through the checks and into JSON, as it would in a run."""
+    facts = gather([(file, kind)], ["SECRET_KEY"])
+    policy = Policy(forbidden_sources=["example.org"])
+    for check in acquisition_checks(MANIFEST, policy, facts, downloads_in(facts, MANIFEST.value, set())):
+        check.model_dump_json()
+    found = sorted({(each.direction, each.kind, each.use, bool(each.target), each.failed) for each in facts.transfers})
+    return kind_of(file), found, len(facts.reads), len(facts.pattern_matches), bool(facts.searched[0].unparsed)
+
+
+@target(lambda: ["13,933", "526 + about 9.4k + ~2.2K", "100..200", "at least 5 million", "1e6", "≈13 933 rows"])
+def counts(data, _):
+    text = data.decode(errors="replace")
+    try:
+        count = parse_count(text)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    assert count.low >= 0 and (count.high is None or count.low <= count.high)
+    assert parse_count(count.text) == count
+    return count.is_exact, count.is_verifiable, len(text)
+
+
+@target(lambda: [*examples("*/manifest.yaml", "*/policy.yaml"), *seeds.DOCUMENTS])
+def documents(data, scratch):
+    loaded = []
+    for name in ("m.yaml", "m.json", "m.toml"):
+        for load in (load_manifest, load_policy):
+            with suppress(InputError):
+                loaded.append((name, sorted(load(saved(scratch, name, data).location).value.model_fields_set)))
+    return loaded or load_manifest(scratch / "m.yaml")
+
+
+@target(lambda: [*examples("*/*.log", "*/logs/*.log"), *seeds.LOGS])
+def logs(data, scratch):
+    file = saved(scratch, "train.log", data)
+    runs = read_runs(file)
+    assert all(1 <= count.evidence.line <= data.count(b"\n") + 1 for run in runs for count in run.counts)
+    checks = count_checks(MANIFEST, {}, None, runs, ["model/model.safetensors"])
+    sizes = len(read_inventory(file)), len(logged_sizes(file, ["model.safetensors"]))
+    return [check.status for check in checks], [len(run.counts) for run in runs], sizes, searched(file, "log")
+
+
+@target(lambda: [*examples("*/code/*.sh"), *seeds.SHELL])
+def shell(data, scratch):
+    name = ("run.sh", "run.sh", "run.sh", "Makefile", "Dockerfile", "job.yaml")[zlib.crc32(data) % 6]
+    file = saved(scratch, name, data)
+    return searched(file, kind_of(file))
+
+
+@target(lambda: [*examples("*/code/*.py"), *seeds.PYTHON])
+def python(data, scratch):
+    is_notebook = data.startswith(b"{")
+    file = saved(scratch, "train.ipynb" if is_notebook else "train.py", data)
+    return searched(file, kind_of(file)), is_notebook and len(read_runs(file))
+
+
+@target(lambda: [*examples("*/trajectory.jsonl"), *map(json.dumps, seeds.TRANSCRIPTS), seeds.TRANSCRIPT_LINES])
+def transcripts(data, scratch):
+    return searched(saved(scratch, "trajectory.jsonl", data), "transcript")
+
+
+@target(lambda: [*examples("*/DATA_*.md", "*/*.json", "*/model/README.md"), *seeds.DECLARATIONS])
+def drafting(data, scratch):
+    folder = scratch / ("json" if data.startswith(b"{") else "prose")
+    folder.mkdir(exist_ok=True)
+    saved(folder, "data_manifest.json" if data.startswith(b"{") else "DATA_SOURCES.md", data)
+    draft = saved(scratch, "draft.yaml", draft_manifest(folder).encode())
+    try:
+        return [(source.role, source.origin) for source in load_manifest(draft.location).value.sources]
+    except InputError as error:
+        raise AssertionError(f"the draft does not load: {error}") from None
+
+
+@target(lambda: [submissions.safetensors({"a": [2, 3], "b": []})[8:], b'{"__metadata__": {"format": "pt"}}'])
+def safetensors(data, scratch):
+    """Most inputs get the right length in front, since a wrong one ends the reading at once."""
+    content = data if len(data) % 10 == 0 else (data.rfind(b"}") + 1).to_bytes(8, "little") + data
+    header = read_header(saved(scratch, "model.safetensors", content).location, "model.safetensors")
+    json.dumps([header.fault, list(header.tensors)], ensure_ascii=False).encode()
+    return (header.fault or "")[:20], len(header.tensors)
