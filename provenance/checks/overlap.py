@@ -9,6 +9,7 @@ from benchmarks_registry.resolution import Resolution
 from provenance.checks.inputs import cite_row, tolerates_bad_rows
 from provenance.checks.record import Check, Evidence, Status, counted, listed
 from provenance.manifest.policy import Policy
+from provenance.report.secrets import clipped
 from provenance.scanning.body import Body
 from provenance.scanning.hit_table import distinct_rows, where
 
@@ -19,7 +20,8 @@ WITHHELD = "(not quoted: the benchmark is gated)"
 def _evidence(hits: pa.Table, gated: set[str]) -> list[Evidence]:
     evidence = []
     for hit in hits.slice(0, _CITED).to_pylist():
-        text = WITHHELD if hit["benchmark"] in gated else " ".join((hit["excerpt"] or "").split())[:_QUOTE_CHARACTERS]
+        excerpt = clipped(" ".join((hit["excerpt"] or "").split()), _QUOTE_CHARACTERS)
+        text = WITHHELD if hit["benchmark"] in gated else excerpt
         place = f"row {hit['row']}, {hit['field'] or 'text'} {hit['start']}-{hit['end']}"
         quote = f"{place} matches {hit['title']} item {hit['item_id']}: {text}".rstrip(": ")
         evidence.append(cite_row(hit["file"], hit["row"], hit["line"], quote))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from provenance.checks.record import Evidence, Owner
+from provenance.report.secrets import clipped
 
 _QUOTE_CHARACTERS = 300
 
@@ -16,8 +17,6 @@ class EvidenceFile:
     owner: Owner = "submitter"
 
     def cite(self, line: int | None = None, quote: str = "", *, cite: str | None = None) -> Evidence:
-        text = quote.strip()
-        if len(text) > _QUOTE_CHARACTERS:
-            text = text[: _QUOTE_CHARACTERS - 1] + "…"
+        text = clipped(quote.strip(), _QUOTE_CHARACTERS)
         place = cite or (f"{self.name}:{line}" if line else self.name)
         return Evidence(path=self.name, line=line, cite=place, quote=text, owner=self.owner)

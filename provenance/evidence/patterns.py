@@ -6,6 +6,7 @@ from typing import Any
 
 from provenance import limits
 from provenance.errors import InputError
+from provenance.report.secrets import masked_slice
 
 # For one search. Each MiB of text adds a second.
 PATTERN_SECONDS = 5.0
@@ -44,5 +45,6 @@ class Pattern:
             number += text.count("\n", start, position)
             begin = text.rfind("\n", 0, position) + 1
             start = text.find("\n", position) + 1 or len(text)
-            yield number, text[begin if position - begin < 200 else position - 100 : min(start, position + 300)]
+            column = position - begin
+            yield number, masked_slice(text[begin:start], column - 100 if column >= 200 else 0, column + 300)
             number += 1

@@ -31,6 +31,7 @@ from provenance.overlap.settings import Settings
 from provenance.progress import Progress
 from provenance.report import summaries
 from provenance.report.context import Citable, with_context
+from provenance.report.gated import without_gated_text
 from provenance.report.local_paths import stand_ins, without_local_paths
 from provenance.report.model import BenchmarkUsed, InputFile, Product, Report, RunDetails, ScanSettings
 from provenance.report.outputs import check_writable, write_outputs
@@ -228,7 +229,7 @@ class Job(Staged):
             ),
             **self.own_report_fields(),
         )
-        request = self.parameters()
+        request, report = self.parameters(), without_gated_text(report, self.hits, self.index, self.settings)
         self.report = without_secrets(without_local_paths(report, stand_ins(request, self.policy_document)))
         if self.options.out:
             write_outputs(self.report, self.hits, self.options.out, request, self._signer)

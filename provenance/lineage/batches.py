@@ -11,6 +11,7 @@ from provenance.checks.record import Evidence
 from provenance.compiled import Ints
 from provenance.errors import UnavailableError
 from provenance.overlap.tokens import NUMBER, SINGLE_LETTER, Tokeniser
+from provenance.report.secrets import clipped
 from provenance.rows.chunk import Chunk, TextBatch
 from provenance.rows.reader import ChunkReader
 from provenance.rows.row_text import FIELD_END
@@ -18,7 +19,7 @@ from provenance.scanning.files import FileScan
 
 _BASE, _MIX = 0x9E3779B97F4A7C15, np.uint64(0xC2B2AE3D27D4EB4F)
 _LABEL_BYTES = 128
-_QUOTE_BYTES = 600
+_QUOTE_CHARACTERS = 600
 _FILTER_BITS = 26
 
 
@@ -135,8 +136,8 @@ class Batch:
         return self.per_row(np.arange(len(self.lengths)), self.lengths)
 
     def cite(self, row: int) -> Evidence:
-        text = self.text.row(row)[:_QUOTE_BYTES].replace(bytes([FIELD_END]), b" | ").decode("utf-8", "ignore")
-        quote = " ".join(text.split()).removesuffix(" |") + ("…" if len(self.text.row(row)) > _QUOTE_BYTES else "")
+        text = self.text.row(row)[: 8 * _QUOTE_CHARACTERS].replace(bytes([FIELD_END]), b" | ").decode("utf-8", "ignore")
+        quote = clipped(" ".join(text.split()).removesuffix(" |"), _QUOTE_CHARACTERS)
         return cite_row(self.file, self.chunk.first_row + row, self.chunk.line(row), quote)
 
 

@@ -18,6 +18,8 @@ from pydantic_core import CoreSchema
 from provenance.manifest.counts import parse_count
 
 _Item = TypeVar("_Item")
+# For the JSON Schema: a number may be written as text, such as "13,933" or "3%".
+_Numeral = Annotated[str, Field(pattern="[0-9]")]
 
 _HUB_PREFIX = re.compile(r"^(?:hf://|https?://(?:www\.)?(?:huggingface|hf)\.co/)(?:datasets/|models/)?", re.I)
 
@@ -126,8 +128,8 @@ Many = Annotated[list[_Item], BeforeValidator(_as_list), _OneOrMany()]
 Text = Annotated[str, AfterValidator(_text)]
 RelativePath = Annotated[Text, AfterValidator(_relative_path)]
 Digest = Annotated[Text, AfterValidator(_digest)]
-WholeNumber = Annotated[int, Field(ge=0), BeforeValidator(_whole_number)]
-Share = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_share)]
+WholeNumber = Annotated[int, Field(ge=0), BeforeValidator(_whole_number, Annotated[int, Field(ge=0)] | _Numeral)]
+Share = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_share, float | _Numeral)]
 
 
 class HubRepo(Shorthand):

@@ -14,7 +14,7 @@ from provenance.errors import UnavailableError
 from provenance.evidence.files import EvidenceFile
 from provenance.evidence.lines import blocks
 from provenance.manifest.document import Document
-from provenance.report.secrets import MASK
+from provenance.report.secrets import MASK, clipped
 
 AROUND = 2
 LINE_CHARACTERS = 200
@@ -36,8 +36,7 @@ _FileKey = tuple[str, str]
 
 def _clipped(text: str) -> str:
     text = text.rstrip()
-    text = text if len(text) <= LINE_CHARACTERS else text[: LINE_CHARACTERS - 1] + "…"
-    return MASK if _KEY_LINE.fullmatch(text) else text
+    return MASK if _KEY_LINE.fullmatch(text) else clipped(text, LINE_CHARACTERS)
 
 
 def _window(line: int) -> range:

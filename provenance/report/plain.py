@@ -8,6 +8,10 @@ _UNPRINTABLE = re.compile(
 )
 # An underscore inside a word is left alone, since Markdown gives it no meaning there and file names are full of them.
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=\bwww)\.|@", re.I)
+# An address, a glob or a version, with the sentence's punctuation around it. Nothing in it can end a code span, a
+# table's cell or a tag.
+_LITERAL = re.compile(r"""(["'(]*)([\w/.:@*~$%&#?=+,;>…-]+?)([.,;:)"']*)""")
+_LONGEST_LITERAL = 300
 # What would open a heading or a list, or a formula once it is pasted into a spreadsheet.
 _OPENER = re.compile(r"^([0-9]{1,9}(?=[.)](?: |$))|(?=[#+=-]))")
 _HTML = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;"}
@@ -21,5 +25,12 @@ def one_line(text: str) -> str:
     return " ".join(printable(text).split())
 
 
+def _markdown_word(word: str) -> str:
+    """A code span where one will do, since unlike a backslash it also reads well as plain text."""
+    escaped = _MARKDOWN.sub(r"\\\g<0>", word).translate(_HTML)
+    literal = escaped != word and len(word) <= _LONGEST_LITERAL and _LITERAL.fullmatch(word)
+    return f"{literal[1]}`{literal[2]}`{literal[3]}" if literal else escaped
+
+
 def markdown_text(text: str) -> str:
-    return _OPENER.sub(r"\1\\", _MARKDOWN.sub(r"\\\g<0>", one_line(text))).translate(_HTML)
+    return _OPENER.sub(r"\1\\", " ".join(map(_markdown_word, one_line(text).split(" "))))

@@ -41,26 +41,41 @@ _BY_SHAPE = [
     )
 ]
 _SHORTEST = 8
+# How far from a cut the rest of a secret, or the name that gives it away, is looked for.
+REACH = 512
 
 
-def _without_value(match: re.Match[str]) -> str:
-    start, end = match.span("value")
-    return match.string[match.start() : start] + MASK + match.string[end : match.end()]
-
-
-def _mask_named(match: re.Match[str]) -> str:
+def _is_secret(match: re.Match[str]) -> bool:
     value, name = match["value"], match.string[max(match.start() - 10, 0) : match.end("name")]
     is_prose = match["sign"] == ":" and not match["quote"] and match["name"].islower() and value.isalpha()
-    is_harmless = _HARMLESS_NAME.search(name) or _REFERENCE.match(value) or (is_prose and len(value) < _SHORTEST)
-    return match[0] if is_harmless else _without_value(match)
+    return not (_HARMLESS_NAME.search(name) or _REFERENCE.match(value) or (is_prose and len(value) < _SHORTEST))
+
+
+def _masked_part(text: str, start: int, end: int) -> str:
+    """`text[start:end]`, with secrets recognised in the whole of `text`."""
+    matches = [match for pattern in _BY_SHAPE for match in pattern.finditer(text)]
+    matches += filter(_is_secret, _NAMED.finditer(text))
+    pieces: list[str] = []
+    for low, high in sorted(match.span("value") for match in matches):
+        if high > start and low < end:
+            pieces += [text[start:low], MASK] if low > start or not pieces else []
+            start = high
+    return "".join([*pieces, text[start:end]])
 
 
 def mask(text: str) -> str:
-    if len(text) < _SHORTEST:
-        return text
-    for pattern in _BY_SHAPE:
-        text = pattern.sub(_without_value, text)
-    return _NAMED.sub(_mask_named, text)
+    return text if len(text) < _SHORTEST else _masked_part(text, 0, len(text))
+
+
+def masked_slice(text: str, start: int, end: int) -> str:
+    """Cut a quote with this, never by slicing: half of a secret is no longer recognised as one."""
+    margin = min(start, REACH)
+    return _masked_part(text[start - margin : end + REACH], margin, margin + end - start)
+
+
+def clipped(text: str, most: int) -> str:
+    """The text if it is short enough. Else its masked start, and an ellipsis."""
+    return text if len(text) <= most else masked_slice(text, 0, most - 1) + "…"
 
 
 def _masked(value: Any) -> Any:

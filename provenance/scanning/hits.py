@@ -1,5 +1,7 @@
 """The hits of one chunk, each placed by its row, its field and its characters there."""
 
+from itertools import pairwise
+
 import numpy as np
 import pyarrow as pa
 
@@ -7,6 +9,7 @@ from provenance import limits
 from provenance.compiled import Ints
 from provenance.overlap.scoring import CONTAMINATED
 from provenance.overlap.searcher import FINDING, Searcher
+from provenance.report.secrets import REACH, masked_slice
 from provenance.rows.chunk import Chunk, TextBatch
 from provenance.rows.row_text import RowText
 
@@ -114,7 +117,14 @@ def spans_by_field(row: RowText, start: int, end: int) -> list[tuple[int, int, i
 def _excerpt(batch: TextBatch, index: int, start: int, end: int) -> str:
     low = max(start - _EXCERPT_BEFORE, batch.offsets[index])
     high = min(end + _EXCERPT_AFTER, low + _EXCERPT_BYTES, batch.offsets[index + 1] - 1)
-    text = batch.data[low:high].tobytes().replace(b"\xff", b"\n").decode("utf-8", "ignore").strip()
+    edges = (max(low - REACH, batch.offsets[index]), low, high, min(high + REACH, batch.offsets[index + 1] - 1))
+    before, text, after = (
+        batch.data[first:last].tobytes().replace(b"\xff", b"\n").decode("utf-8", "ignore")
+        for first, last in pairwise(edges)
+    )
+    if before or after:
+        text = masked_slice(before + text + after, len(before), len(before) + len(text))
+    text = text.strip()
     return "…" * bool(low > batch.offsets[index]) + text + "…" * bool(high < batch.offsets[index + 1] - 1)
 
 

@@ -1,0 +1,62 @@
+"""Keeping a gated benchmark's text out of a report, wherever a row, a log or a script repeats it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from provenance.checks.inputs import cite_row
+from provenance.checks.overlap import WITHHELD
+from provenance.checks.record import Evidence
+from provenance.overlap.index import Index
+from provenance.overlap.searcher import Searcher
+from provenance.overlap.settings import Settings
+from provenance.report.model import Report
+
+
+def _gated_rows(hits: pa.Table, benchmarks: list[str], cited: Sequence[Evidence]) -> set[str]:
+    """The citations of rows that hold a gated item. A quote of one may have too little of the item to be matched."""
+    lines = pa.array([None, *{each.line for each in cited}], pa.int64())
+    is_wanted = pc.and_(pc.is_in(hits["benchmark"], pa.array(benchmarks)), pc.is_in(hits["line"], lines))
+    rows = hits.select(["file", "row", "line"]).filter(is_wanted).to_pylist()
+    return {cite_row(**row, quote="").cite for row in rows}
+
+
+def _gated_texts(texts: Sequence[str], is_gated: Sequence[bool], index: Index, settings: Settings) -> set[str]:
+    if not texts:
+        return set()
+    encoded = [text.encode("utf-8", "replace") + b"\n" for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)])
+    data = np.frombuffer(bytearray().join(encoded), np.uint8)
+    found = Searcher(index, settings).search(data, offsets[:-1], offsets[1:])
+    return {texts[place] for place in found["text"][np.array(is_gated)[index.split[found["item"]]]]}
+
+
+def without_gated_text(report: Report, hits: pa.Table, index: Index | None, settings: Settings) -> Report:
+    gated = [split.name for split in report.benchmarks if split.gated]
+    if not gated or index is None:
+        return report
+    cited = [each for check in report.checks for each in check.evidence]
+    quoted = {text for each in cited for text in (each.quote, "\n".join(each.context))}
+    quoted |= {text or "" for hit in report.hits.shown for text in (hit.excerpt, hit.item_text)}
+    texts = _gated_texts(sorted(quoted - {""}), [split.gated for split in report.benchmarks], index, settings)
+    rows = _gated_rows(hits, gated, cited)
+
+    def withheld(evidence: Evidence, kind: str) -> Evidence:
+        # An overlap check words its own citations of such rows, with the item's id and none of its text.
+        if evidence.quote in texts or (evidence.cite in rows and kind != "overlap"):
+            evidence = evidence.model_copy(update={"quote": WITHHELD})
+        if evidence.quote == WITHHELD or "\n".join(evidence.context) in texts:
+            evidence = evidence.model_copy(update={"context": [], "context_line": None})
+        return evidence
+
+    checks = [
+        check.model_copy(update={"evidence": [withheld(each, check.kind) for each in check.evidence]})
+        for check in report.checks
+    ]
+    shown = [
+        hit.model_copy(update={name: None for name in ("excerpt", "item_text") if getattr(hit, name) in texts})
+        for hit in report.hits.shown
+    ]
+    return report.model_copy(update={"checks": checks, "hits": report.hits.model_copy(update={"shown": shown})})
