@@ -10,7 +10,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.settings import get_current_settings
 from prefect_dask import DaskTaskRunner
 
-from provenance.scanning.cluster import Cluster, scan_shard
+from provenance.scanning.cluster import LOCAL, Cluster, scan_shard
 from provenance.scanning.shard import ShardTask
 
 _scan_shard = task(scan_shard, name="scan-shard", cache_policy=NO_CACHE, persist_result=False)
@@ -25,8 +25,10 @@ class PrefectCluster(Cluster):
         self._runner = stack.enter_context(DaskTaskRunner(address=address, client_kwargs=options))
         # Shards are submitted from other threads, which must know the flow run that they belong to.
         self._flow_run = contextvars.copy_context()
-        # Workers on other machines cannot report to a server on this one's loopback. Their shards are plain Dask tasks.
-        self._workers_reach_server = _is_loopback(address) or not _is_loopback(get_current_settings().api.url or "")
+        # Even a scheduler on loopback may have workers on other machines, which cannot report to a server on this
+        # one's loopback. Their shards are plain Dask tasks.
+        is_shared = not _is_loopback(get_current_settings().api.url or "")
+        self._workers_reach_server = is_shared or self.address == LOCAL
         return self._runner.client
 
     def submit(self, run: str, shard: ShardTask) -> Any:

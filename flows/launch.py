@@ -37,7 +37,7 @@ def check_reachable() -> None:
             raise UnavailableError(f"the Prefect server at {client.api_url} does not answer; start it, or use --direct")
 
 
-def _wait_until_recorded(job: Staged) -> None:
+def wait_until_recorded(job: Staged) -> None:
     """Task runs and logs reach the database in the background. The server must not be stopped before they have."""
     from prefect.client.orchestration import get_client
     from prefect.client.schemas.filters import FlowRunFilter, FlowRunFilterId
@@ -71,6 +71,6 @@ def run_as_flow(job: Staged) -> None:
             local.wait()
         check_reachable()
         if local:
-            stack.callback(_wait_until_recorded, job)
+            stack.callback(wait_until_recorded, job)
         with import_module("flows.stages").handing_over(job):
             flow(**job.parameters())

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from flows.stages import flow, run_stages
 from flows.watch.plan import Plan, plans_in, read_watchfile
-from flows.watch.run import Audit, Result, run_job
+from flows.watch.run import Audit, Result, killed, run_job
 from flows.watch.summary import changes_markdown
 from flows.watch.watchfile import Watchfile
 from provenance.errors import InputError
@@ -16,8 +16,10 @@ from provenance.progress import Progress
 
 # isort: split
 # Prefect comes after flows.stages, which turns its telemetry off.
+from prefect import Flow
 from prefect.artifacts import create_markdown_artifact
 from prefect.client.orchestration import get_client
+from prefect.client.schemas.objects import FlowRun
 from prefect.runtime import deployment
 from prefect.states import Cancelled, Completed, Failed, State
 
@@ -49,7 +51,14 @@ def _report_broken_file(path: Path, name: str, error: InputError) -> State[Any]:
     return final_state(run_job(Plan(job, path.absolute().parent), audit)) if job else Failed(message=str(error))
 
 
-@flow(name=NAME, persist_result=False)
+def _report_crash(flow: Flow[..., Any], flow_run: FlowRun, state: State[Any]) -> None:
+    """Called by the process that started the run, if the run's own has died."""
+    for plan in plans_in(read_watchfile(flow_run.parameters["watchfile"])):
+        if plan.job.name == flow_run.parameters["job"]:
+            run_job(plan, killed)
+
+
+@flow(name=NAME, persist_result=False, on_crashed=[_report_crash])
 def watch(watchfile: str, job: str) -> State[Any]:
     """Run one job of a watch file, note what changed, and alert."""
     try:

@@ -16,7 +16,7 @@ from provenance.storage import replacing
 
 LATEST = "latest"
 _DATED = re.compile(r"\d{8}T\d{6}\.\d{6}Z")
-_SCRATCH = ".partial-run"
+_SCRATCH, _UNDER_WAY = ".partial-run", ".under-way"
 
 
 class BusyError(UnavailableError):
@@ -41,6 +41,19 @@ def taking_turn(out: Path, on_wait: Callable[[], None]) -> Iterator[None]:
         yield
     finally:
         running.release()
+
+
+@contextmanager
+def marked_under_way(out: Path) -> Iterator[bool]:
+    """Yields whether the run before this one left its mark behind, as only a killed one does."""
+    mark = out / _UNDER_WAY
+    was_killed = mark.exists()
+    with suppress(OSError):  # A full disk is for the run itself to report.
+        mark.touch()
+    try:
+        yield was_killed
+    finally:
+        mark.unlink(missing_ok=True)
 
 
 def run_name() -> str:

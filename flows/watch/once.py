@@ -41,7 +41,7 @@ def _through_prefect(path: Path, stack: ExitStack) -> Runner:
         def audit(out: Path) -> Job:
             job = as_tasks(plan, progress)(out)
             if local:
-                stack.callback(launch._wait_until_recorded, job)
+                stack.callback(launch.wait_until_recorded, job)
             return job
 
         return run_now(plan, path, audit)

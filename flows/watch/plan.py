@@ -20,6 +20,7 @@ from provenance.jobs.verify import Verification
 from provenance.manifest import Document, load_document, load_policy
 from provenance.progress import Progress
 from provenance.report.outputs import check_writable
+from provenance.report.signing import load_signer
 from provenance.rows.locate import is_glob, is_inside
 from provenance.rows.streams import is_url
 
@@ -116,7 +117,9 @@ def _check(document: Document[Watchfile], plans: list[Plan], place: int) -> None
         try:
             yield
         except InputError as error:
-            raise document.error(str(error).replace("--out", "`out`"), "jobs", place, *keys) from None
+            raise document.error(
+                str(error).replace("--out", "`out`").replace("--sign", "`sign`"), "jobs", place, *keys
+            ) from None
 
     for number, name in enumerate(job.against):
         with blaming("against", number):
@@ -127,8 +130,8 @@ def _check(document: Document[Watchfile], plans: list[Plan], place: int) -> None
             raise InputError(f"{policy.name} lists no benchmark; name one there, or under `against`")
         select([] if job.against else policy.value.benchmarks, policy.folder)
     with blaming("sign"):
-        if job.sign and not Path(plan.path(job.sign)).is_file():
-            raise InputError("there is no key file at the path under `sign`; check the path")
+        if job.sign:
+            load_signer(plan.path(job.sign))
     with blaming("webhook"):
         plan.webhook()
     with blaming("out"):

@@ -16,7 +16,7 @@ from flows.watch.plan import Plan
 from flows.watch.summary import changes_markdown
 from provenance.checks.outcome import EXIT_STATUS
 from provenance.checks.record import counted
-from provenance.errors import AssayError, InputError
+from provenance.errors import AssayError, InputError, UnavailableError
 from provenance.jobs.job import Job
 from provenance.report.plain import one_line
 from provenance.report.secrets import mask
@@ -69,6 +69,11 @@ class Result:
             traceback.print_exception(error)
         self.add_error(mask(str(error) if isinstance(error, AssayError) else f"{type(error).__name__}: {error}"))
         return trouble_from(error)
+
+
+def killed(out: Path) -> Job:
+    """Stands in for the audit of a run that could not speak for itself."""
+    raise UnavailableError("a run was killed before it finished; if nobody stopped it, check the machine's memory")
 
 
 def _publish(plan: Plan, audit: Audit, history: History, lost: str | None, result: Result) -> History:
@@ -149,7 +154,12 @@ def run_job(plan: Plan, audit: Audit) -> Result:
     """Whatever goes wrong is in the result, on stderr and in an alert."""
     result = Result(plan.job.name, folders.run_name())
     try:
-        with folders.taking_turn(plan.out, lambda: result.warn("waiting for the run that is under way")):
+        with (
+            folders.taking_turn(plan.out, lambda: result.warn("waiting for the run that is under way")),
+            folders.marked_under_way(plan.out) as follows_a_kill,
+        ):
+            if follows_a_kill and audit is not killed:  # Told first, since this run may well die the same way.
+                _run_with_history(plan, killed, Result(result.job, result.run))
             result.run = folders.run_name()
             _run_with_history(plan, audit, result)
     except folders.BusyError as error:

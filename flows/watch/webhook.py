@@ -2,11 +2,13 @@
 
 import json
 import urllib.request
+from base64 import b64encode
 from dataclasses import dataclass
 from http.client import HTTPException
 from time import sleep
 from typing import Any
 from urllib.error import HTTPError, URLError
+from urllib.parse import unquote_to_bytes, urlsplit
 
 _PAUSES = (1, 2, 4)
 _LONGEST_PAUSE, _TIMEOUT_SECONDS = 60, 15
@@ -26,12 +28,18 @@ class _NoRedirect(urllib.request.HTTPRedirectHandler):
         return None
 
 
+def _request(address: str, body: bytes) -> urllib.request.Request:
+    """urllib would take a user name and password in the address for a part of the host's name."""
+    parts, headers = urlsplit(address), {"Content-Type": "application/json", "User-Agent": "corpus-assay"}
+    login, _, host = parts.netloc.rpartition("@")
+    if login:
+        headers["Authorization"] = f"Basic {b64encode(unquote_to_bytes(login)).decode()}"
+    return urllib.request.Request(parts._replace(netloc=host).geturl(), body, headers)
+
+
 def _post_once(address: str, body: bytes) -> Failure | None:
     try:
-        request = urllib.request.Request(
-            address, body, {"Content-Type": "application/json", "User-Agent": "corpus-assay"}
-        )
-        urllib.request.build_opener(_NoRedirect).open(request, timeout=_TIMEOUT_SECONDS).close()
+        urllib.request.build_opener(_NoRedirect).open(_request(address, body), timeout=_TIMEOUT_SECONDS).close()
     except HTTPError as error:
         with error:
             asked = error.headers.get("Retry-After", "")[:9]

@@ -56,7 +56,7 @@ class Cluster:
     """Worker processes of its own for `local`, and otherwise those of the scheduler at that address."""
 
     def __init__(self, address: str, index: Index | None, settings: Settings, workers: int) -> None:
-        self._address, self._plugin = address, _IndexOnWorker(index, settings)
+        self.address, self._plugin = address, _IndexOnWorker(index, settings)
         with ExitStack() as stack, _explaining(address):
             if address == LOCAL:
                 logging.getLogger("distributed").setLevel(logging.ERROR)
@@ -85,11 +85,11 @@ class Cluster:
             self.client.unregister_worker_plugin(self._plugin.name)
 
     def digest(self, location: str) -> str:
-        with _explaining(self._address):
+        with _explaining(self.address):
             return str(self.client.submit(sha256_of, location, pure=False, priority=1).result())
 
     def scan(self, task: ShardTask, advance: Callable[[float], None]) -> Scanned:
-        with _explaining(self._address):
+        with _explaining(self.address):
             result: Scanned = self.submit(self._plugin.name, task).result()
             return result
 
