@@ -1,0 +1,2 @@
+version: 1
+benchmarks: [../auditor/house-exam.jsonl]
