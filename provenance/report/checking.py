@@ -14,7 +14,8 @@ from provenance.errors import InputError
 from provenance.report import signing
 from provenance.report.checking_files import Folder, check_inputs
 from provenance.report.model import Report
-from provenance.report.statement import ATTESTATION, FLOW_FILES, HITS, REPORT, VERDICT, Statement, predicate_of
+from provenance.report.statement import ATTESTATION, FLOW_FILES, HITS, PAGE, REPORT, VERDICT, Statement, predicate_of
+from provenance.report.verdict import OPENING
 
 if TYPE_CHECKING:
     from securesystemslib.signer import Key
@@ -68,10 +69,8 @@ def _changed_files(folder: Folder, statement: Statement) -> Iterator[str]:
     for subject in statement.subject:
         if difference := folder.difference(subject.name, subject.digest):
             yield f"{subject.name} {difference}"
-    present = (
-        name for top in ("report.html", *FLOW_FILES.get(statement.predicate.flow, ())) for name in folder.at(top)
-    )
-    for name in (REPORT, VERDICT, HITS, *present):
+    present = (name for top in FLOW_FILES.get(statement.predicate.flow, ()) for name in folder.at(top))
+    for name in (REPORT, VERDICT, PAGE, HITS, *present):
         if name not in attested:
             yield f"{name} is not in the attestation"
 
@@ -93,6 +92,13 @@ def _disagreements(report: Report, statement: Statement) -> Iterator[str]:
     for read in report.inputs:
         if read.sha256 and (read.path, read.sha256) not in digests:
             yield f"{REPORT} and the attestation disagree on the input {read.path}"
+
+
+def _opens_with(folder: Folder, opening: str) -> bool:
+    try:
+        return folder.read(VERDICT).startswith(opening.encode())
+    except OSError:
+        return False
 
 
 def _why(error: Exception) -> str:
@@ -133,6 +139,8 @@ def check_report(
         result.problems += _disagreements(report, statement)
     except (OSError, ValueError) as error:
         result.problems.append(f"{REPORT} {_why(error)}")
+    if report and not result.problems and not _opens_with(out, OPENING[report.outcome]):
+        result.problems.append(f"{VERDICT} does not open with the attested outcome, {report.outcome}")
     if data:
         problems, notes = check_inputs(data, statement.predicate, report.passed_over if report else [], out)
         result.problems += problems

@@ -10,7 +10,7 @@ from provenance.checks.record import counted, listed
 from provenance.errors import InputError
 from provenance.limits import MIB
 from provenance.report.secrets import MASK, mask
-from provenance.report.statement import ATTESTATION, HITS, REPORT, Digest, Material, Predicate, digest_of
+from provenance.report.statement import ATTESTATION, HITS, PAGE, REPORT, VERDICT, Digest, Material, Predicate, digest_of
 from provenance.rows.locate import files_in_submission, is_inside
 
 _JSON_BYTES = 1024 * MIB
@@ -96,7 +96,7 @@ def _compared(folder: Folder, files: Sequence[Material], leading: int = 0) -> It
 def _added(folder: Folder, pattern: str, known: set[str], left_out: Sequence[str], out: Folder) -> list[str]:
     def is_report(name: str) -> bool:
         path = folder.root / name
-        if path.name in (ATTESTATION, REPORT, HITS, "verdict.md", "report.html"):
+        if path.name in (ATTESTATION, REPORT, HITS, VERDICT, PAGE):
             return os.path.isfile(path.with_name(ATTESTATION))  # noqa: PTH113 (never raises)
         return is_inside(path, out.root) and not is_inside(folder.root, out.root)
 

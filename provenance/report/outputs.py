@@ -17,7 +17,7 @@ from provenance.report.materials import materials_of
 from provenance.report.model import Report
 from provenance.report.secrets import mask
 from provenance.report.signing import sealed
-from provenance.report.statement import ATTESTATION, FLOW_FILES, HITS, VERDICT, Digest, digest_of, statement_of
+from provenance.report.statement import ATTESTATION, FLOW_FILES, HITS, PAGE, VERDICT, Digest, digest_of, statement_of
 from provenance.report.statement import REPORT as REPORT
 from provenance.report.verdict import verdict_markdown
 from provenance.rows.locate import files_in_submission
@@ -35,7 +35,7 @@ def _hits_parquet(hits: pa.Table) -> bytes:
 
 _TEXT_FORMATS: dict[str, Callable[[Report], str]] = {
     VERDICT: verdict_markdown,
-    "report.html": report_html,
+    PAGE: report_html,
     REPORT: Report.as_json,
 }
 OUTPUT_NAMES = (HITS, ATTESTATION, *_TEXT_FORMATS)

@@ -11,6 +11,14 @@ _WORD_CHARACTERS, _CHARACTERS_A_WORD = 80, 10
 _NAME_WORDS, _SENTENCE_WORDS = 6, 45
 # What to do about an error is for the terminal. The reader of a verdict cannot do it.
 _REMEDY = re.compile(r"\b((?:was not|could not be) [^:;]{1,200}: [^;]{1,500}); .*")
+# A sum of approximate counts is long, and its range says the same.
+_WORKED_SUM = re.compile(r"\b(declared|as) (?:[^()+]{1,30} \+ ){1,50}[^()+]{1,30} \(([0-9,]+ to [0-9,]+)\)")
+# The findings that come by the dozen, as they read for several subjects at once.
+_PLURALS = {
+    "was not scanned": "were not scanned",
+    "was not checked": "were not checked",
+    "is required by the policy, but is not": "are required by the policy, but are not",
+}
 
 
 def shortened(text: str, most_words: int) -> str:
@@ -26,10 +34,30 @@ def name(text: str) -> str:
     return shortened(text, _NAME_WORDS)
 
 
-def names(texts: Sequence[str]) -> str:
+def _is_word(text: str) -> bool:
+    """Names such as `provided` and `model` would read as words of the sentence, unless they are quoted."""
+    return text.isalpha() and text.islower()
+
+
+def quoted(text: str) -> str:
+    return names([text], quote=True)
+
+
+def names(texts: Sequence[str], *, quote: bool = False) -> str:
     distinct = list(dict.fromkeys(texts))
-    shown = [*map(name, distinct[:3]), *distinct[3:]]
-    return listed(shown, 3 if len(" ".join(shown[:3]).split()) <= _NAME_WORDS else 1)
+    # A fourth name is no longer than "1 more".
+    shown = [name(text) for text in distinct[: 4 if len(distinct) == 4 else 3]]
+    shown = shown if len(" ".join(shown).split()) <= _NAME_WORDS else shown[:1]
+    if quote and any(map(_is_word, shown)):
+        shown = [f'"{text}"' for text in shown]
+    return listed([*shown, *distinct[len(shown) :]], len(shown))
+
+
+def percent(share: float) -> str:
+    """Never rounded to none or to all."""
+    if 0 < share < 0.01:
+        return "under 1%"
+    return "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
 def sentence(text: str, most_words: int = _SENTENCE_WORDS) -> str:
@@ -52,11 +80,14 @@ def _noun_for(report: Report, check: Check) -> str:
 
 
 def summary_of(report: Report, check: Check) -> str:
-    text = check.summary.replace(check.subject, name(check.subject)) if check.subject else check.summary
-    if text.startswith(f"{(subject := name(check.subject))} ") and (noun := _noun_for(report, check)):
-        # Names such as `provided` and `model` would otherwise read as words of the sentence.
-        shown = f'"{subject}"' if subject.isalpha() and subject != CORPUS else subject
-        text = noun + shown + text.removeprefix(subject)
+    subject = name(check.subject)
+    text = check.summary.replace(check.subject, subject) if check.subject else check.summary
+    if text.startswith(f"{subject} ") and (noun := _noun_for(report, check)):
+        text = noun + (subject if subject == CORPUS else quoted(subject)) + text.removeprefix(subject)
+    elif any(source.name == check.subject for source in report.sources):
+        shown = f"the {CORPUS}" if subject == CORPUS else quoted(subject)
+        text = re.sub(rf"(?<=\bof ){re.escape(subject)}(?=[ ,])", lambda _: shown, text, count=1)
+    text = _WORKED_SUM.sub(r"\1 \2", text)
     return sentence(text if check.status == "contradicted" else _REMEDY.sub(r"\1", text))
 
 
@@ -77,20 +108,39 @@ def _cited(text: str, check: Check) -> str:
     return f"{text.removesuffix('.')} ({first}{name(check.evidence[0].cite)})."
 
 
+def _for_all(report: Report, group: Sequence[Check]) -> str | None:
+    """One sentence in the plural, for checks that say the same of different subjects."""
+    first, subjects = group[0], names([check.subject for check in group], quote=True)
+    origin = next((source.origin for source in report.sources if source.name == first.subject), None)
+    if (first.kind, first.status, origin) == ("acquisition", "declared", "generated"):
+        return f"The generated text of {subjects} cannot be verified."
+    noun = _noun_for(report, first)
+    said = summary_of(report, first).removeprefix(f"{noun}{quoted(first.subject)} ")
+    if noun.count(" ") > 1 and _say_the_same(group) and not re.search(r"\bits?\b", said):
+        for one, many in _PLURALS.items():
+            if said.startswith(one):
+                return f"{noun.rstrip()}s {subjects} {many}{said.removeprefix(one)}"
+    return None
+
+
+def _say_the_same(group: Sequence[Check]) -> bool:
+    """Apart from their subjects, and from the remedies that name them."""
+    return len({_REMEDY.sub(r"\1", check.summary).replace(check.subject, "", 1) for check in group}) == 1
+
+
 def told(report: Report, group: Sequence[Check], *, with_citation: bool = False) -> str:
-    """The first check in full, and the others by their subjects."""
-    first, others = group[0], group[1:]
-    text = summary_of(report, first)
+    """All in one sentence if they can be. Else the first check in full, and the others by their subjects."""
+    first, others = group[0], [check.subject for check in group[1:]]
+    is_distinct = len({first.subject, *others}) == len(group)
+    together = _for_all(report, group) if others and is_distinct else None
+    text = together or summary_of(report, first)
     if with_citation:
         text = _cited(text, first)
-    if not others:
+    if together or not others:
         return text
-    subjects = [check.subject for check in others]
-    if len({first.subject, *subjects}) < len(group):
+    if not is_distinct:
         return f"{text} The report has {len(others):,} more like it."
-    is_same = len({check.summary.replace(check.subject, "") for check in group}) == 1
-    if is_same or (first.kind, first.aspect, first.status) == ("acquisition", "source", "declared"):
-        return f"{text} The same holds for {names(subjects)}."
-    return (
-        f"{text} {'A similar finding concerns' if len(others) == 1 else 'Similar findings concern'} {names(subjects)}."
-    )
+    if _say_the_same(group):
+        return f"{text} The same holds for {names(others, quote=True)}."
+    opening = "A similar finding concerns" if len(others) == 1 else "Similar findings concern"
+    return f"{text} {opening} {names(others, quote=True)}."

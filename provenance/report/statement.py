@@ -9,7 +9,8 @@ from pydantic import Field
 from provenance.checks.record import Record
 from provenance.report.model import Product, Report
 
-ATTESTATION, REPORT, VERDICT, HITS = "attestation.json", "report.json", "verdict.md", "hits.parquet"
+ATTESTATION, REPORT, HITS = "attestation.json", "report.json", "hits.parquet"
+VERDICT, PAGE = "verdict.md", "report.html"
 # What a flow writes beside the report. The folders are covered whole.
 FLOW_FILES = {
     "decontaminate": ("clean", "removed.jsonl"),

@@ -12,7 +12,7 @@ from provenance.report.plain import markdown_text
 from provenance.report.sentences import alike, names, sentence, shortened, told
 
 OPENING = {"pass": "Passes.", "fail": "Fails.", "inconclusive": "Inconclusive."}
-_OPEN = {"unchecked": "unchecked", "unverified": "unverified", "declared": "declared-only"}
+_OPEN = {"unchecked": "unchecked", "unverified": "unverified", "declared": "only declared"}
 _MOST_WORDS, _MOST_CHARACTERS = 250, 2200
 # Room for the sentences that count what was left out.
 _SPARE_WORDS, _SPARE_CHARACTERS = 30, 220
@@ -59,13 +59,19 @@ def _caveats(report: Report) -> Iterator[_Passage]:
         yield _Passage(_CAVEATS, 0, f"The scan covered only the {noun} {names(fields)}.")
     if report.settings.exclude:
         yield _Passage(_CAVEATS, 1, f"Files matching {names(report.settings.exclude)} were left out.")
-    for place, group in enumerate(alike(report, _open_checks(report))[:_MOST_CAVEATS]):
+    # That something was not scanned implies that it was not counted, and that its removal was not confirmed.
+    unsettled = _open_checks(report)
+    absent = {check.subject for check in unsettled if (check.kind, check.status) == ("overlap", "unchecked")}
+    implied = (("split", "removal", "unchecked"), ("count", "rows", "declared"))
+    news = [c for c in unsettled if c.subject not in absent or (c.kind, c.aspect, c.status) not in implied]
+    for place, group in enumerate(alike(report, news)[:_MOST_CAVEATS]):
         yield _Passage(_CAVEATS, 3 + place, told(report, group), group)
 
 
 def _passages(report: Report) -> list[_Passage]:
     return [
         *_reasons(report),
+        *(_Passage(_REASONS, 1, text) for text in facts.extent(report)),
         *(_Passage(_SUPPORT, 1, text) for text in (*facts.declared(report), *facts.work_done(report))),
         *(_Passage(_SUPPORT, 2 + 2 * place, text) for place, text in enumerate(facts.confirmed(report))),
         *(_Passage(_SEARCHES, place, text) for place, text in enumerate(facts.overlap(report))),
@@ -91,8 +97,8 @@ def _left_out(report: Report, kept: list[_Passage]) -> Iterator[_Passage]:
         kinds = listed(list(dict.fromkeys(check.kind for check in reasons)))
         yield _Passage(_REASONS, 0, f"The report gives {counted(len(reasons), 'more reason')} ({kinds}).")
     if statuses := Counter(check.status for check in _open_checks(report) if id(check) not in covered):
-        counts = listed([counted(count, f"more {_OPEN[status]} claim") for status, count in statuses.items()])
-        yield _Passage(_CAVEATS, 0, f"The report lists {counts}.")
+        counts = listed([f"{count:,} {_OPEN[status]}" for status, count in statuses.items()])
+        yield _Passage(_CAVEATS, 0, f"The report lists {counted(statuses.total(), 'more open point')} ({counts}).")
 
 
 def verdict_paragraphs(report: Report) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from provenance.checks.record import CORPUS, Check, counted, listed
 from provenance.manifest.models import SHAPING_ROLES
 from provenance.report.model import Report, SourceSeen
-from provenance.report.sentences import name, names, sentence, summary_of, told
+from provenance.report.sentences import name, names, percent, quoted, sentence, summary_of, told
 
 # For each origin, how its rows and its sources are called.
 _ORIGINS = {
@@ -60,7 +60,7 @@ def declared(report: Report) -> Iterator[str]:
     purpose = f" for {roles.pop()}" if len(roles) == 1 and "train" not in roles else ""
     others = Counter(_OTHER_ROLES[source.role] for source in report.sources if source.role in _OTHER_ROLES)
     besides = f", besides {listed([counted(count, noun) for noun, count in others.items()], 4)}" if others else ""
-    yield f"The manifest of {name(report.name)} declares {amounts or 'no training data'}{purpose}{besides}."
+    yield f"The manifest of {quoted(report.name)} declares {amounts or 'no training data'}{purpose}{besides}."
 
 
 def work_done(report: Report) -> Iterator[str]:
@@ -90,7 +90,7 @@ def _row_counts(report: Report) -> Iterator[str]:
     if len(counts) == 1:
         yield summary_of(report, counts[0])
     elif counts:
-        yield f"The row counts of {names([check.subject for check in counts])} are as declared."
+        yield f"The row counts of {names([check.subject for check in counts], quote=True)} are as declared."
 
 
 def confirmed(report: Report) -> Iterator[str]:
@@ -109,14 +109,14 @@ def confirmed(report: Report) -> Iterator[str]:
 def _rows_with(source: SourceSeen, severity: str) -> str | None:
     """A row that matches two benchmarks is counted under each, so with several only a lower bound is known."""
     counts = [count for each in source.overlap if (count := getattr(each, f"{severity}_rows"))]
-    place = "the corpus" if source.role == CORPUS else name(source.name)
+    place = "the corpus" if source.role == CORPUS else quoted(source.name)
     return f"{'at least ' * (len(counts) > 1)}{counted(max(counts), 'row')} of {place}" if counts else None
 
 
 def _scope(report: Report) -> str:
     splits, items = report.benchmarks, counted(sum(split.items for split in report.benchmarks), "item")
     if len(splits) == 1:
-        return f"the one benchmark split checked ({name(splits[0].name)}, {items})"
+        return f"the one benchmark split checked ({quoted(splits[0].name)}, {items})"
     return f"the {len(splits):,} benchmark splits checked ({items} of {names([split.name for split in splits])})"
 
 
@@ -128,11 +128,31 @@ def _clean_rows(report: Report, clean: list[Check], is_all: bool) -> str:
         sources = [source for source in report.sources if source.name in subjects]
         rows = [source.rows for source in sources if source.rows is not None]
         read = f" ({sum(rows):,} read)" if report.flow == "scan" and len(rows) == len(sources) else ""
-        whose = "No training row" if is_all and report.flow != "scan" else f"No row of {names(subjects)}{read}"
+        whose = (
+            "No training row" if is_all and report.flow != "scan" else f"No row of {names(subjects, quote=True)}{read}"
+        )
     sources = [source for source in sources if source.role == CORPUS] or sources
     allowed = listed([rows_of for source in sources if (rows_of := _rows_with(source, "allowed"))], 1)
     verb = "is contaminated by" if report.hits.suspect else "overlaps"
     return f"{whose} {verb} {_scope(report)}" + (f", apart from {allowed} that the policy allows." if allowed else ".")
+
+
+def training_rows(report: Report) -> int:
+    """Those that were read. A shipped training file holds the sources' rows over again, so it alone counts."""
+    corpus = {source.name for source in report.sources if source.role == CORPUS and source.rows}
+    training = corpus or {source.name for source in report.sources if source.role in SHAPING_ROLES}
+    return sum({each.path: each.rows or 0 for each in report.inputs if each.source in training}.values())
+
+
+def extent(report: Report) -> Iterator[str]:
+    """How large a leak is, beside what was read and what was searched for."""
+    if not any(check.kind == "overlap" and check.status == "contradicted" for check in report.reasons):
+        return
+    if report.cleaning or not (leaked := sum(split.leaked_items for split in report.benchmarks)):
+        return
+    share = percent(leaked / sum(split.items for split in report.benchmarks))
+    allowed = ", counting those that the policy allows" * bool(report.hits.allowed)
+    yield f"The scan compared {counted(training_rows(report), 'row')} with {_scope(report)}, and found {share} of the items{allowed}."
 
 
 def overlap(report: Report) -> Iterator[str]:

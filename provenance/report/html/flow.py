@@ -40,6 +40,10 @@ def _state(source: SourceSeen | None) -> str:
     return "contaminated" if source and any(each.contaminated_rows for each in source.overlap) else "counted"
 
 
+def _origin(source: SourceSeen | None) -> str:
+    return f" · {source.origin.removesuffix('_from')}" if source and source.origin else ""
+
+
 def _counted_lane(source: SourceSeen, check: Check | None) -> Lane:
     if source.rows is None:
         declared = check.expected if check else None
@@ -49,12 +53,13 @@ def _counted_lane(source: SourceSeen, check: Check | None) -> Lane:
         return Lane(source.name, rows, note, min(_state(source), "uncounted", key=_GRAVITY.index))
     # The check's figure allows for the source's own `take` and `repeat`.
     rows = check.observed if check and isinstance(check.observed, int) else source.rows
-    return Lane(source.name, rows, " · ".join(filter(None, [counted(rows, "row"), source.origin])), _state(source))
+    return Lane(source.name, rows, counted(rows, "row") + _origin(source), _state(source))
 
 
 def _replayed_lane(name: str, steps: list[LedgerEntry], source: SourceSeen | None) -> Lane:
     changes = [f"{step.step} {step.rows_out:,}" for step in steps[1:] if step.rows_in != step.rows_out]
     note = " → ".join([counted(steps[0].rows_out, "row"), *changes])
+    note += "" if changes else _origin(source)
     return Lane(name, steps[-1].rows_out, note, _state(source))
 
 
@@ -82,31 +87,34 @@ def _fewer_lanes(lanes: list[Lane]) -> list[Lane]:
     return [*ranked[: _LANES - 1], Lane(f"{len(rest):,} other sources", rows, note, state)]
 
 
-def _step(name: str, rows_in: int, rows_out: int) -> Stage:
-    return Stage(name, rows_out, f"{rows_out - rows_in:+,}".replace("-", "−") if rows_in != rows_out else "")
+def _step(name: str, rows_in: int, rows_out: int, state: str) -> Stage:
+    return Stage(name, rows_out, f"{rows_out - rows_in:+,}".replace("-", "−") if rows_in != rows_out else "", state)
 
 
 def _together(lanes: list[Lane]) -> Stage:
-    rows = sum(lane.rows for lane in lanes)
-    if any(lane.state == "uncounted" for lane in lanes):
-        return Stage("together", rows, "not all counted", "uncounted")
-    return Stage("together", rows)
+    note = "not all counted" if any(lane.state == "uncounted" for lane in lanes) else ""
+    state = min((lane.state for lane in lanes), key=_GRAVITY.index)
+    return Stage("all sources", sum(lane.rows for lane in lanes), note, state)
 
 
 def _stages(report: Report, lanes: list[Lane], counts: dict[tuple[str, str], Check]) -> list[Stage]:
+    """A hit is contaminated only if its row reaches the corpus, so the red of a source runs on through every step."""
     steps = [entry for entry in report.ledger if entry.subject == CORPUS and entry.step != "join"]
-    stages = [_together(lanes)]
+    stages = [start := _together(lanes)]
     if len(steps) > _STAGES:
         steps, rest = steps[: _STAGES - 1], steps[_STAGES - 1 :]
         steps.append(rest[0].model_copy(update={"step": f"{len(rest):,} more steps", "rows_out": rest[-1].rows_out}))
-    stages += [_step(entry.step, entry.rows_in, entry.rows_out) for entry in steps]
+    stages += [_step(entry.step, entry.rows_in, entry.rows_out, start.state) for entry in steps]
     if report.cleaning:
-        stages.append(_step("cleaned copy", report.cleaning.read, report.cleaning.kept))
+        is_left = any(check.kind == "overlap" and check.aspect == "rows" and check.observed for check in report.checks)
+        state = "contaminated" if is_left else "counted"
+        stages.append(_step("cleaned copy", report.cleaning.read, report.cleaning.kept, state))
     for source in report.sources:
         if source.role == CORPUS and source.rows is not None:
             stages.append(Stage("training file", source.rows, state=_state(source)))
     if (log := counts.get((CORPUS, "log"))) and isinstance(log.observed, int):
-        stages.append(Stage("training log", log.observed, "" if log.status == "verified" else log.status))
+        note = "" if log.status == "verified" else log.status
+        stages.append(Stage("training log", log.observed, note, stages[-1].state))
     return stages
 
 

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 
 from provenance.checks.record import counted
 from provenance.report.html import wording
+from provenance.report.html.figures import figures_of
 from provenance.report.html.flow import flow_of
 from provenance.report.html.heat_map import heat_map_of
 from provenance.report.html.view import Room, view_of
 from provenance.report.model import Report
 from provenance.report.plain import printable
+from provenance.report.sentences import percent
 from provenance.report.verdict import verdict_paragraphs
 
 if TYPE_CHECKING:
@@ -55,13 +57,18 @@ def _environment() -> "Environment":
     for name, file in (("style", "report.css"), ("script", "report.js")):
         environment.globals[name] = {key: Markup(text) for key, text in _asset(file).items()}
     environment.globals["words"] = wording
-    environment.filters.update(counted=counted, figure=wording.figure, percent=wording.percent, size=wording.size)
+    environment.filters.update(counted=counted, figure=wording.figure, percent=percent, size=wording.size)
     return environment
 
 
 def report_html(report: Report) -> str:
     template, room = _environment().get_template("page.html"), Room()
-    fixed = {"report": report, "verdict": verdict_paragraphs(report), "flow": flow_of(report)}
+    fixed = {
+        "report": report,
+        "verdict": verdict_paragraphs(report),
+        "flow": flow_of(report),
+        "figures": figures_of(report),
+    }
     while True:
         heat_map = heat_map_of(report, room.sources, room.benchmarks)
         page = template.render(fixed, view=view_of(report, room), heat_map=heat_map)

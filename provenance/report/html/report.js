@@ -20,7 +20,7 @@ function setUpFilters(bar) {
     );
     const shown = new Set(matching.slice(0, most));
     for (const entry of entries) entry.classList.toggle("filtered-out", !shown.has(entry));
-    bar.querySelector("output").textContent = `${matching.length} of the ${entries.length} on this page`;
+    bar.querySelector("output").textContent = `Showing ${shown.size} of ${entries.length}`;
     more.hidden = matching.length <= most;
     more.textContent = `Show all ${matching.length} ${bar.dataset.noun}`;
   }
@@ -55,6 +55,29 @@ function reveal(hash) {
   check.scrollIntoView();
 }
 
+function showStatus(status) {
+  const bar = document.querySelector("#checks .filters");
+  for (const control of bar.querySelectorAll("input, select")) control.value = control.name === "status" ? status : "";
+  bar.dispatchEvent(new Event("input"));
+}
+
+async function copyVerdict(button) {
+  const verdict = document.querySelector(".verdict");
+  try {
+    await navigator.clipboard.writeText([...verdict.children].map((part) => part.textContent).join("\n\n"));
+    button.textContent = "Copied";
+  } catch {
+    getSelection().selectAllChildren(verdict);
+    button.textContent = "Selected: copy it with your keyboard";
+  }
+}
+
+const copy = document.getElementById("copy");
+copy.hidden = false;
+copy.addEventListener("click", () => copyVerdict(copy));
+for (const link of document.querySelectorAll(".tally a")) {
+  link.addEventListener("click", () => showStatus(link.dataset.status));
+}
 document.querySelectorAll(".filters").forEach(setUpFilters);
 for (const link of document.links) link.addEventListener("click", () => reveal(link.hash));
 addEventListener("hashchange", () => reveal(location.hash));

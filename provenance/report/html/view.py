@@ -65,7 +65,6 @@ class HitView(NamedTuple):
     explanation: str
     row: list[Piece]
     item: list[Piece]
-    is_gated: bool
 
 
 @dataclass(frozen=True)
@@ -114,12 +113,11 @@ def _quoted(text: str | None) -> str:
 
 
 def _hits(report: Report, most: int) -> Some[HitView]:
-    gated = {split.name for split in report.benchmarks if split.gated}
     hits = sorted(report.hits.shown, key=lambda hit: _SEVERITIES.index(hit.severity))[:most]
     views = []
     for hit in hits:
         row, item = marked(_quoted(hit.excerpt), _quoted(hit.item_text))
-        views.append(HitView(hit, explanation(hit, report.settings), row, item, hit.benchmark in gated))
+        views.append(HitView(hit, explanation(hit, report.settings), row, item))
     return Some(views, report.hits.total)
 
 

@@ -1,6 +1,9 @@
 """The page's words for the report's codes and numbers."""
 
+import re
+
 from provenance.report.model import ScanSettings, ShownHit
+from provenance.report.sentences import percent
 
 OUTCOMES = {"pass": "Pass", "fail": "Fail", "inconclusive": "Inconclusive"}
 STATUSES = {
@@ -17,19 +20,17 @@ COUNTS = {
     "log": "Rows in the training log",
     "steps": "Training steps in the log",
 }
+_CONSEQUENCES = {
+    "suspect": "It is for review, and does not count as contamination.",
+    "allowed": "The policy allows this item.",
+}
+_RANGE = re.compile(r"(?<=[0-9])\.\.(?=[0-9][0-9,]*$)")
 
 
 def figure(value: object) -> str:
     if value is None:
         return "–"
-    return f"{value:,}" if isinstance(value, int | float) else str(value)
-
-
-def percent(share: float) -> str:
-    """Never rounded to none or to all."""
-    if 0 < share < 0.01:
-        return "under 1%"
-    return "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
+    return f"{value:,}" if isinstance(value, int | float) else _RANGE.sub(" to ", str(value))
 
 
 def size(count: int | None) -> str:
@@ -52,5 +53,6 @@ def explanation(hit: ShownHit, settings: ScanSettings) -> str:
         f"The row holds {percent(hit.score)} of the item's question or worked answer.",
         methods.get(hit.method),
         "The item's answer is in the row too." if hit.answer_leaked else None,
+        _CONSEQUENCES.get(hit.severity),
     ]
     return " ".join(filter(None, sentences))
