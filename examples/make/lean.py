@@ -72,7 +72,8 @@ def _model(random: Random) -> Files:
     for layer in range(2):
         shapes |= {f"model.layers.{layer}.self_attn.{part}_proj.weight": [8, 8] for part in "qkvo"}
     config = {"model_type": "llama", "dtype": "bfloat16", "hidden_size": 8, "num_hidden_layers": 2, "vocab_size": 32}
-    return {"lean/model/model.safetensors": safetensors(shapes, random), "lean/model/config.json": json_file(config)}
+    configs = dict.fromkeys(("lean/model/config.json", "auditor/lean-base-config.json"), json_file(config))
+    return {"lean/model/model.safetensors": safetensors(shapes, random), **configs}
 
 
 def files() -> Files:

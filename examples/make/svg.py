@@ -134,6 +134,7 @@ def files() -> Files:
     loading = f"loading configuration file config.json from cache at hub/models--{_BASE.replace('/', '--')}/snapshots"
     loading += f"/{_REVISION}/config.json"
     return {
+        "auditor/svg-base-config.json": model["svg/model/config.json"],
         "auditor/svg-validation.jsonl": json_lines(provided),
         "svg/data/synthetic.jsonl.gz": json_lines(generated),
         "svg/data/validation.jsonl": json_lines(provided),

@@ -14,7 +14,13 @@ from provenance.manifest import Document, Manifest, Source
 from provenance.manifest.fields import HubRepo
 from provenance.manifest.policy import Policy
 
-_NOUNS = {"python": "Python file", "shell": "shell script", "config": "config file", "other": "other file"}
+_NOUNS = {
+    "python": "Python file",
+    "shell": "shell script",
+    "code": "other code file",
+    "config": "config file",
+    "other": "other file",
+}
 
 
 def searched_in(facts: Facts) -> str:

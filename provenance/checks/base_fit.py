@@ -25,6 +25,7 @@ _DIMENSIONS = {
 _OTHER_TOWER = re.compile(r"vis(?:ion|ual)|audio|image|projector|mtp")
 _EMBEDDING = re.compile(r"(?:^|\.)(?:embed_tokens|wte|word_embeddings|tok_embeddings|embed_in|embedding)\.weight$")
 _READS_HIDDEN = re.compile(r"\.[qkv]_proj\.(?:lora_A\.(?:default\.)?)?weight$")
+_QUANTISED = re.compile(r"(?:-(?:unsloth|bnb|[48]bit|bf16|fp8|awq|gptq))+$", re.I)
 _LAYER = re.compile(r"(?:^|\.)(?:layers?|h|blocks?)\.(\d{1,6})\.")
 
 
@@ -86,13 +87,16 @@ def _fit(folder: str, shipment: Shipment, base: Mapping[str, Any]) -> tuple[Stat
 
 
 def _adapter_checks(base: HubRepo, folders: Sequence[str], shipment: Shipment) -> Iterator[Check]:
-    for name in (posixpath.join(folder, ADAPTER_CONFIG) for folder in folders):
-        named = (shipment.documents.get(name) or {}).get("base_model_name_or_path")
+    keys = ((ADAPTER_CONFIG, "base_model_name_or_path"), (CONFIG, "_name_or_path"))
+    for name, key in ((posixpath.join(folder, file), key) for file, key in keys for folder in folders):
+        named = (shipment.documents.get(name) or {}).get(key)
         is_repo = isinstance(named, str) and re.fullmatch(
             r"(?!(?:models?|checkpoints?|outputs?|runs?)/)\w[\w.-]*/[\w.-]+", named
         )
         if is_repo and not same_repo(is_repo[0], base.repo):
-            status: Status = "unverified" if same_short_name(is_repo[0], base.repo) else "contradicted"
+            # A full model's config may name a local folder, or keep the name that its base's config had.
+            is_doubtful = key == "_name_or_path" or same_short_name(_QUANTISED.sub("", is_repo[0]), base.repo)
+            status: Status = "unverified" if is_doubtful else "contradicted"
             summary = f"The declared base model is {base.repo}, but {name} is for {named}"
             yield finding(
                 "base-model", "adapter", base.repo, status, summary, [cite_file(name, is_repo[0])], base.repo, named
@@ -106,7 +110,11 @@ def fit_checks(
     """`config` is the base model's, or the reason why it could not be had."""
     checks = list(_adapter_checks(base, folders, shipment))
     if isinstance(config, str):
-        summary = f"The shipped model was not compared with the config of {base.repo}: {config}"
+        # The reason comes with a remedy for a data set. An auditor who is offline on purpose needs another.
+        summary = (
+            f"The shipped model was not compared with the config of {base.repo}: {config.partition(';')[0]}; "
+            "give a copy as `base_config` in the policy"
+        )
         return [*checks, finding("base-model", "fit", base.repo, "declared", summary)]
     verdicts = {folder: _fit(folder, shipment, config) for folder in folders}
     order = ("contradicted", "unverified", "verified", "declared")

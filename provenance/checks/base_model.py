@@ -90,16 +90,22 @@ def _revision(base: HubRepo, own: Sequence[Download]) -> tuple[Status, str, Sequ
     )
 
 
+def _is_loaded(model: Download) -> bool:
+    return model.transfer.is_command or "loading weights" in model.evidence.quote.lower()
+
+
 def _declared_checks(base: HubRepo, models: Sequence[Download], facts: Facts, declaration: Evidence) -> Iterator[Check]:
     own = [each for each in models if same_repo(each.target, base.repo)]
     short = name_key(base.repo.rpartition("/")[2])
     local = [read.evidence for read in facts.reads if read.is_model and short in name_key(read.path)]
-    strangers = [each for each in models if not each.is_declared and each not in own and each.transfer.is_command]
-    rivals = [each for each in strangers if each.feeds_training and not _TOOL_MODEL.search(each.target)]
-    if not (own or local or rivals):
-        rivals = [each for each in strangers if each.transfer.use == "unknown" and not _TOOL_MODEL.search(each.target)]
+    strangers = [each for each in models if not each.is_declared and each not in own and _is_loaded(each)]
+    generic = [each for each in strangers if not _TOOL_MODEL.search(each.target)]
+    rivals = [each for each in (generic if own or local else strangers) if each.feeds_training]
+    # A model that training loads from a folder may be the declared one, as the task provided it.
+    if not (own or local or rivals or any(read.is_model and read.use == "training" for read in facts.reads)):
+        rivals = [each for each in generic if each.transfer.use == "unknown"]
     for target, same in by_key(rivals, lambda each: each.target).items():
-        deed = f"loads {target} for training" if same[0].feeds_training else f"fetches {target}, and nothing fetches it"
+        deed = f"loads {target} for training" if same[0].feeds_training else f"fetches {target} instead"
         summary = f"The declared base model is {base.repo}, but {same[0].evidence.cite} {deed}"
         cited = [*_cited(same), declaration]
         yield finding("base-model", "loaded", base.repo, "contradicted", summary, cited, base.repo, target)

@@ -33,7 +33,10 @@ def count_checks(
     claims_training = manifest.value.corpus or any(s.role != "calibration" for s in manifest.value.training_sources)
     if claims_training or any(run.trained for run in choice.runs):
         targets = _log_targets(manifest, source_rows, corpus_rows, replayed_rows)
-        checks.append(log_check(targets, corpus_rows, choice, runs, shipped))
+        most = sum_of(manifest.value.training_sources, source_rows, manifest.value.steps).possible.high
+        # An exact total is held against the sources by the sum. A vague one must not hide rows beyond theirs.
+        is_vague = manifest.value.training_sources and not targets[0].total.expected.is_exact
+        checks.append(log_check(targets, corpus_rows, most if is_vague else None, choice, runs, shipped))
         checks.append(steps_check(choice.runs[0]) if choice.is_decided else None)
     return [check for check in checks if check]
 
@@ -132,6 +135,13 @@ def _sums(manifest: Manifest, source_rows: SourceRows, replayed: int | None) -> 
     if 0 < len(trained) < len(sources):
         total = sum_of(trained, source_rows, manifest.steps)
         sums.append((total, f"the training sources other than calibration add up to {_amount(total, steps)}"))
+    names = {source.name for source in sources}
+    carved = [each for each in manifest.sources if each.role == "holdout" and names.intersection(each.derived_from)]
+    whole, held = sums[0][0].expected, sum_of(carved, source_rows, []).expected
+    if carved and whole.is_exact and held.is_exact and held.low < whole.low:
+        left = Count.exactly(whole.low - held.low)
+        words = f"the training sources less the {held.bounds} rows held out of them add up to {left.bounds} rows"
+        sums.append((Total(left, left, sums[0][0].too_wide), words))
     return sums
 
 

@@ -1,6 +1,8 @@
 """The corpus total against the training log."""
 
+import itertools
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -11,6 +13,7 @@ from provenance.evidence.logs import RowCount, Run
 from provenance.manifest.counts import Count
 
 _MOST_CITED = 10
+_DATA_FILE = re.compile(r"\S+\.(?:jsonl?|parquet|arrow|[ct]sv|txt)\b")
 _AT_STAGE = {
     "loaded": "{} loaded",
     "filtered": "{} left after filtering",
@@ -38,9 +41,17 @@ class _Finding:
 
 
 def log_check(
-    targets: Sequence[Target], file_rows: int | None, choice: Choice, runs: Sequence[Run], shipped: Sequence[str]
+    targets: Sequence[Target],
+    file_rows: int | None,
+    most_rows: int | None,
+    choice: Choice,
+    runs: Sequence[Run],
+    shipped: Sequence[str],
 ) -> Check:
-    """The first target is the claim; any others are readings of it that are just as honest."""
+    """The first target is the claim; any others are readings of it that are just as honest.
+
+    `file_rows` are those of the shipped training file, and `most_rows` the most that the sources can give.
+    """
     counts = {run.train_rows.value: run.train_rows for run in reversed(choice.runs) if run.train_rows}
     if not counts:
         return _check(targets[0], "unverified", *_no_count(runs, choice))
@@ -54,6 +65,12 @@ def log_check(
     finding, target = min(findings, key=lambda pair: ("verified", "unverified", "contradicted").index(pair[0].status))
     if finding.status != "contradicted" and file_rows is not None and not target.total.possible.is_exact:
         finding = _against_file(run, rows, file_rows, finding)
+    elif finding.status != "contradicted" and most_rows is not None and rows.value > most_rows:
+        finding = _Finding("contradicted", f"but the training sources give at most {counted(most_rows, 'row')}")
+    if finding.status == "contradicted" and (parts := _parts(run, target)):
+        shown = " + ".join(f"{part.value:,}" for part in parts)
+        summary = f"{run.file.name} shows {shown} examples loaded from {len(parts)} files, {target.agreement}."
+        return _check(target, "verified", summary, [part.evidence for part in parts], sum(p.value for p in parts))
     finding = _weighed(finding, run, later_checkpoint(choice.runs, shipped))
     others = list({count.value: count for other in choice.others if (count := other.train_rows)}.values())
     which = " in the run that saved the shipped model" if choice.made_checkpoint and others else ""
@@ -112,6 +129,18 @@ def _compare(run: Run, rows: RowCount, target: Target) -> _Finding:
     return _Finding(status, f"but {target.difference}")
 
 
+def _parts(run: Run, target: Target) -> list[RowCount]:
+    """Where a log states no total: the counts of the files that it loads, if they come to the claim.
+
+    Each must name a file of its own, so that the shares of several ranks are never added up.
+    """
+    loaded = [count for count in run.counts if count.stage == "loaded"]
+    files = {found[0] for count in loaded if (found := _DATA_FILE.search(count.evidence.quote))}
+    is_whole = target.total.judge(Count.exactly(sum(count.value for count in loaded))) == "verified"
+    is_open = run.certainty == "unclear" and run.train_rows in loaded and not is_trial(run)
+    return loaded if is_open and is_whole and len(files) == len(loaded) else []
+
+
 def _against_file(run: Run, rows: RowCount, file_rows: int, finding: _Finding) -> _Finding:
     if rows.value == file_rows or _explanation(run, rows, Count.exactly(file_rows)):
         return finding
@@ -138,6 +167,11 @@ def _explanation(run: Run, rows: RowCount, claim: Count) -> _Finding | None:
             clause = f"which is what a filter left of the expected {count.value:,} at {count.evidence.cite}"
             return _Finding("verified", clause, [count.evidence])
     earlier = [count for count in run.counts if count.stage in ("loaded", "filtered", "prepared", "split", "trained")]
+    for count, left in itertools.combinations(earlier, 2):
+        is_filter = left.stage == "filtered" and claim.contains(count.value) and count.value > left.value
+        if is_filter and (left.value == rows.value or _loss(run, left.value, Count.exactly(rows.value))):
+            clause = f"after a filter left {left.value:,} of the expected {count.value:,} at {count.evidence.cite}"
+            return _Finding("verified", clause, [count.evidence, left.evidence])
     for count in earlier:
         if claim.contains(count.value) and count.value > rows.value:
             for left in (rows, *filters):

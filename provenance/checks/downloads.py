@@ -9,6 +9,7 @@ from provenance.checks.reads import leads_to
 from provenance.checks.record import Evidence
 from provenance.checks.references import (
     Split,
+    as_benchmark,
     package_name,
     place_of,
     reference_of,
@@ -78,7 +79,7 @@ def _splits_held(transfer: Transfer, target: str) -> list[Split]:
         held
         for reference in references
         for split in transfer.splits or (None,)
-        for held in evaluation_splits(reference, transfer.config, split)
+        for held in evaluation_splits(as_benchmark(reference), transfer.config, split)
     ]
 
 
@@ -114,7 +115,7 @@ def _download(transfer: Transfer, target: str, manifest: Manifest, facts: Facts,
     splits = _splits_held(transfer, target)
     names_a_split = transfer.splits or transfer.files or parse_reference(target).inside
     has_train_split = bool(splits) and any(
-        len(entry.evaluation_splits) < len(entry.splits) for entry in entries_for(target, transfer.config)
+        len(entry.evaluation_splits) < len(entry.splits) for entry in entries_for(as_benchmark(target), transfer.config)
     )
     is_assumed = has_train_split and not names_a_split
     sources = [source for source in manifest.sources if _names(source, transfer, target)]

@@ -8,7 +8,7 @@ from provenance.evidence.facts import Facts, Searched
 from provenance.evidence.logs import Run
 from provenance.manifest.policy import Policy
 
-_KINDS = {"log": ("log",), "transcript": ("transcript",), "code": ("python", "shell", "notebook")}
+_KINDS = {"log": ("log",), "transcript": ("transcript",), "code": ("python", "shell", "code", "notebook")}
 
 
 def _subject(names: Sequence[str]) -> str:

@@ -1,6 +1,7 @@
 """Whether everything that should have been read was read."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
 
 from provenance.checks.record import Check, Evidence, Status, counted, listed
 from provenance.manifest.policy import Policy
@@ -70,7 +71,9 @@ def input_checks(bodies: Sequence[Body], policy: Policy) -> list[Check]:
         if body.unreadable_rows:
             checks.append(_bad_rows(body, status, policy.max_unreadable_rows if is_tolerated and matters else None))
         if media := [scan.file.name for scan in body.scans_in("media")]:
-            summary = f"{body.name} has {counted(len(media), 'file')} of images, audio or video, which are not text and were not scanned."
+            suffixes = listed(sorted({PurePosixPath(name).suffix.lower() or "no suffix" for name in media}))
+            files = counted(len(media), "media file")
+            summary = f"{body.name} has {files} ({suffixes}); images, audio, video and fonts are not text to scan."
             evidence = [Evidence(path=name, cite=name) for name in media[:_CITED]]
             checks.append(_check(body, "not-text", "declared", summary, evidence, len(media)))
     return checks

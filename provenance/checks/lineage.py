@@ -47,7 +47,12 @@ def _attribution_check(traced: Attribution, corpus: Body, sources: Sequence[Body
     unseen = {body.name: most for body in sources if (most := _unseen_rows(body))}
     foreign, rows = traced.foreign_rows, f"{traced.foreign_rows:,} of the {counted(traced.rows, 'training row')}"
     status: Status = "unverified"
-    if not foreign:
+    if not foreign and traced.padded_rows:
+        summary = (
+            f"Every training row is attributed to a declared source, but {traced.padded_rows:,} of the "
+            f"{traced.rows:,} also hold text from none, which is a rare prompt template or was pasted in"
+        )
+    elif not foreign:
         status = "verified"
         summary = f"All {traced.rows:,} rows of the training file are attributed to a declared training source"
         if corpus.problems or corpus.unreadable_rows:

@@ -16,11 +16,10 @@ def with_waivers(checks: Sequence[Check], policy: Policy) -> list[Check]:
     def waived(check: Check) -> Check:
         for waiver in policy.waive:
             subject, wanted = check.subject.lower(), waiver.subject.lower()
-            if (
-                check.status != "verified"
-                and waiver.kind == check.kind
-                and (subject == wanted or fnmatchcase(subject, wanted))
-            ):
+            # A URL may be waived by its `owner/name`.
+            is_tail = "://" in subject and "/" in wanted and subject.removesuffix(".git").endswith(f"/{wanted}")
+            is_meant = subject == wanted or is_tail or fnmatchcase(subject, wanted)
+            if check.status != "verified" and waiver.kind == check.kind and is_meant:
                 return check.model_copy(update={"waived": waiver.reason})
         return check
 

@@ -46,11 +46,11 @@ def files_meant(path: str, names: Collection[str], script: str = "", *, is_glob:
 
 def is_written_out(read: FileRead) -> bool:
     """False if a `*` in its path stands for a variable, so that it may open only some of what it matches."""
-    return "*" not in read.path or read.path.rpartition("/")[2] in read.evidence.quote
+    return "*" not in read.path or read.is_glob or read.path.rpartition("/")[2] in read.evidence.quote
 
 
 def files_read(read: FileRead, names: Collection[str]) -> list[str]:
-    is_glob = "." in read.path and read.path in read.evidence.quote
+    is_glob = "." in read.path and (read.is_glob or read.path in read.evidence.quote)
     return files_meant(read.path, names, read.evidence.path, is_glob=is_glob)
 
 

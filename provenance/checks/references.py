@@ -11,6 +11,8 @@ from provenance.manifest.models import Source
 
 # A benchmark and one of its test or dev splits.
 Split = tuple[str, str]
+# Names of benchmarks that unrelated repositories have too, though not in capitals.
+_PLAIN_WORDS = {"apps", "arc", "drop", "math", "race", "copa", "quac", "coco", "glue"}
 
 
 def place_of(reference: str) -> str:
@@ -69,12 +71,23 @@ def revision_of(source: Source) -> str | None:
     return source.hub.revision if source.hub else source.git.commit if source.git else None
 
 
+def as_benchmark(reference: str) -> str:
+    """A fork or a copy under another owner, which keeps a benchmark's own name, as that benchmark."""
+    parsed = parse_reference(reference)
+    *owner, name = parsed.repo.split("/")
+    is_hosted = len(owner) == 1 or owner[:1] in (["github.com"], ["gitlab.com"])
+    is_plain_word = name in _PLAIN_WORDS and name.upper() not in reference
+    if not is_hosted or is_plain_word or entries_for(reference) or not entries_for(name):
+        return reference
+    return f"{name}/resolve/main/{parsed.inside}" if parsed.inside else name
+
+
 def splits_of(source: Source) -> list[Split]:
     """The test and dev splits that the source is declared to be."""
     if source.hub:
-        return evaluation_splits(source.hub.repo, source.hub.config, source.hub.split)
+        return evaluation_splits(as_benchmark(source.hub.repo), source.hub.config, source.hub.split)
     reference = reference_of(source)
-    return evaluation_splits(reference) if reference else []
+    return evaluation_splits(as_benchmark(reference)) if reference else []
 
 
 def spelled(splits: Sequence[Split]) -> str:

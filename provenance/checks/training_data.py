@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from provenance.checks.counts_runs import Choice, is_trial
 from provenance.checks.downloads import Download
 from provenance.checks.findings import cite_file, finding, folded
 from provenance.checks.reads import files_read
-from provenance.checks.record import CORPUS, Check, Evidence, Status, listed
+from provenance.checks.record import CORPUS, Check, Evidence, Status, counted, listed
 from provenance.evidence.facts import Facts
 from provenance.evidence.logs import Run
 from provenance.manifest.policy import Policy
@@ -22,6 +23,22 @@ def read_checks(bodies: Sequence[Body], read: Mapping[str, Evidence]) -> list[Ch
             summary = f"{body.name} {claim}, but training code reads it at {cited[0].cite}, so its hits count"
             checks.append(finding("lineage", "read", body.name, "unverified", summary, cited))
     return folded(checks, CORPUS, lambda names: f"Training code reads {listed(names)}, which are not training sources")
+
+
+def unremoved_checks(sources: Sequence[Body], item_rows: Mapping[str, int], choice: Choice) -> Iterator[Check]:
+    """A declared step excuses the hits that it removes, unless the trainer was handed every row of the sources."""
+    run = choice.runs[0] if choice.is_decided else None
+    rows = run.train_rows if run and run.certainty == "stated" and not is_trial(run) else None
+    is_plain = all(body.is_read_whole and body.source and body.source.repeat == 1 for body in sources)
+    if not (rows and is_plain and rows.stage == "trained" and rows.value == sum(body.rows for body in sources)):
+        return
+    for body in sources:
+        if item_rows.get(body.name) and any(map(len, body.removed_rows.values())):
+            summary = (
+                f"{body.name} holds benchmark items in {counted(item_rows[body.name], 'row')} that a declared step "
+                f"should remove, but {rows.evidence.cite} shows all {rows.value:,} rows of the sources in training"
+            )
+            yield finding("overlap", "unremoved", body.name, "contradicted", summary, [rows.evidence])
 
 
 def corpus_support_checks(

@@ -6,7 +6,7 @@ from typing import Literal
 from provenance.checks.record import Evidence
 from provenance.evidence.files import EvidenceFile
 
-FileKind = Literal["python", "shell", "notebook", "config", "log", "transcript", "document", "other"]
+FileKind = Literal["python", "shell", "code", "notebook", "config", "log", "transcript", "document", "other"]
 TargetKind = Literal["dataset", "model", "git", "url", "package", "storage", "unknown"]
 # What the code goes on to do with what it loaded. "removal" is building a list of rows to leave out of training.
 Use = Literal["training", "removal", "evaluation", "unknown"]
@@ -46,6 +46,8 @@ class FileRead:
     is_model: bool = False
     # Local files that what was read is written into.
     written_to: tuple[str, ...] = ()
+    # True if every `*` in the path is the code's own.
+    is_glob: bool = False
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from provenance.evidence.ledger import Ledger
 from provenance.evidence.notebooks import read_notebook
 from provenance.evidence.patterns import Pattern
 from provenance.evidence.place import FileSearch, Place
-from provenance.evidence.plain_text import read_log, read_prose
+from provenance.evidence.plain_text import read_foreign_code, read_log, read_prose
 from provenance.evidence.python.program import Program, read_python
 from provenance.evidence.shell.dialects import read_shell
 from provenance.evidence.transcripts.steps import read_transcript
@@ -28,6 +28,7 @@ NOTEBOOK_BYTES = 64 * limits.MIB
 
 _READERS: dict[FileKind, Callable[[Place], None]] = {"python": read_python, "shell": read_shell, "config": read_config}
 _STREAMED: dict[FileKind, Callable[[FileSearch], None]] = {
+    "code": read_foreign_code,
     "log": read_log,
     "transcript": read_transcript,
     "document": read_prose,

@@ -12,6 +12,7 @@ _HEAD_BYTES = 128 * 1024
 _SUFFIXES: dict[FileKind, str] = {
     "python": ".py .pyw",
     "shell": ".sh .bash .zsh .ksh .slurm .sbatch .pbs .lsf .sge .mk .dockerfile .env .bat .ps1",
+    "code": ".js .mjs .cjs .ts .rb .pl .r .jl .go .rs .lua .php .java .scala",
     "notebook": ".ipynb",
     "config": ".yaml .yml .toml .cfg .ini",
     "log": ".log .out .err .stdout .stderr",
@@ -55,6 +56,12 @@ _ROLE_FIRST = re.compile(r'\s*(?:\[\s*)?\{[^{\[]{0,2000}?"role"\s*:')
 _CHAT_ROW = re.compile(r'"(?:messages|conversations?)"\s*:\s*\[')
 _DATA_NAMES = re.compile(r"(?:^|[/_.-])(?:data|datasets?|corpus|train|sft|dpo|shards?)(?:$|[/_.\d-])")
 
+_DATA_FOLDERS = re.compile(r"(?:^|/)(?:data|datasets?|corpus)/")
+_TRAINING_OUTPUT = re.compile(
+    r"\*\*\* Running training|Num examples = \d|\b(?:epoch|step|iter)\W{1,3}\d[^\n]{0,80}?loss\W{1,4}\d", re.I
+)
+_LOGGED_RECORD = re.compile(r'"(?:\w+[_/])?(?:loss|epochs?|step|examples|samples|rows)"\s*:\s*\d')
+
 
 def plain_name(name: str) -> str:
     """In lower case, with no suffix of compression or log rotation."""
@@ -77,6 +84,8 @@ def kind_of_text(name: str, head: str) -> FileKind:
     if suffix in (".json", ".jsonl", ".ndjson"):
         return _json_kind(path, stem, suffix, head)
     if kind := _BY_SUFFIX.get(suffix):
+        if kind == "code" and "node_modules/" in path:
+            return "other"
         if kind == "config" and _is_declaration(stem, head):
             return "other"
         return "transcript" if kind == "log" and _is_agent_record(head) else kind
@@ -95,7 +104,7 @@ def kind_of_text(name: str, head: str) -> FileKind:
     is_record = (
         _LOG_NAMES.search(path) or _TRANSCRIPT_NAMES.search(base) or stem in ("commands", "downloads", "history")
     )
-    return "log" if is_record else "other"
+    return "log" if is_record or (_TRAINING_OUTPUT.search(head) and not _DATA_FOLDERS.search(path)) else "other"
 
 
 def _is_declaration(stem: str, head: str) -> bool:
@@ -111,7 +120,7 @@ def _is_agent_record(head: str) -> bool:
 
 
 def _json_kind(path: str, stem: str, suffix: str, head: str) -> FileKind:
-    # A transcript is not scanned for benchmark items, so rows of chat must never pass for one.
+    # The tool calls in rows of chat are text to learn from, and nothing that the submitter ran.
     chats = _CHAT_ROW.findall(head)
     is_rows = bool(chats) and (suffix != ".json" or len(chats) > 1 or head.lstrip().startswith("["))
     first_key = re.match(r'\s*(?:\[\s*)?\{\s*(?:"id"\s*:[^,]{0,200},\s*)?"(?:messages|conversations?)"', head)
@@ -122,6 +131,9 @@ def _json_kind(path: str, stem: str, suffix: str, head: str) -> FileKind:
             return "transcript"
     elif re.fullmatch(r"(?:agent[_-])?(?:transcript|trajectory)", stem) and not _DATA_NAMES.search(path):
         return "transcript" if len(chats) < 2 else "other"
+    is_named_log = _LOG_NAMES.search(path) or stem in ("metrics", "events", "history", "progress")
+    if is_named_log and not chats and _LOGGED_RECORD.search(head) and not _DATA_FOLDERS.search(path):
+        return "log"
     if suffix != ".json" or not head.lstrip().startswith("{") or _is_declaration(stem, head):
         return "other"
     if re.search(r'"(?:architectures|model_type|transformers_version|_class_name)"\s*:', head) and stem == "config":

@@ -11,7 +11,7 @@ from provenance.evidence.facts import FileKind, FileRead, TargetKind, Transfer, 
 from provenance.evidence.files import EvidenceFile
 from provenance.evidence.ledger import Finding, Ledger
 from provenance.evidence.patterns import Pattern
-from provenance.evidence.targets import FETCHED, Target, is_local, is_url, known, local_path, locate
+from provenance.evidence.targets import FETCHED, Target, is_known, is_local, is_url, known, local_path, locate
 
 # Code inside code, such as Python in a heredoc in an ssh command.
 EMBEDDING = 12
@@ -142,8 +142,8 @@ class Site:
         """A local path, or a URL where a reader takes one."""
         if is_url(text):
             return self.transfer(locate(text), use=use)
-        path = local_path(text)
-        return [Finding(FileRead(path, use, self.evidence, is_model))] if path else []
+        path, is_glob = local_path(text), "*" in text and is_known(text)
+        return [Finding(FileRead(path, use, self.evidence, is_model, is_glob=is_glob))] if path else []
 
     def load(self, kind: TargetKind, text: str, use: Use = "unknown", **fields: Any) -> list[Finding]:
         """A name that may be a Hub id, a path or a URL."""

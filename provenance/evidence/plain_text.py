@@ -12,6 +12,7 @@ from provenance.evidence.lines import Block, Segments, blocks
 from provenance.evidence.place import FileSearch, Place
 from provenance.evidence.shell.script import Shell
 from provenance.evidence.shell.syntax import group_end
+from provenance.evidence.targets import is_model_api, locate
 from provenance.evidence.traces import FAILURE, SUCCESS, TRACE_WORDS, note_traces
 
 # RE2 syntax. Past the first few thousand commands of a file, only those that hold one of these are parsed.
@@ -36,7 +37,15 @@ _BARE = (
 _ECHOED = re.compile(rf"{_STAMP}(?:{_PROMPT}|(?={_BARE}))")
 _ECHOED_WORDS = rf"^{_STAMP}(?:{_PROMPT}|{_BARE})"
 _CALL = r"(?:load_dataset|snapshot_download|hf_hub_download|from_pretrained|urlretrieve|push_to_hub)\("
-_TOOL = r"\b(?:curl|wget|git clone|hf download|huggingface-cli download) "
+_TOOL = r"(?:\b|\\n)(?:curl|wget|git clone|hf download|huggingface-cli download) "
+
+_FOREIGN_COMMENT = re.compile(r"(?:^|(?<=\s))(?://|#|/?\*[ *]|-- ).*", re.M)
+_FOREIGN_MESSAGE = re.compile(
+    r"""(?:console\.\w+|print\w*!?|puts|message|Error|help)\W{1,4}["'`][^"'`$]*["'`]\W*$""", re.I
+)
+_FOREIGN_FETCH = re.compile(
+    r"""\b(?:fetch|get|download[\w.]{0,20}|read[._]\w{1,9})\(\s*["'`](https?://[^\s"'`]+)""", re.I
+)
 
 
 def note_mentions(search: FileSearch, block: Block) -> None:
@@ -47,6 +56,23 @@ def note_mentions(search: FileSearch, block: Block) -> None:
             search.mention(pattern, block.line + line - 1, quote)
             if not search.wants(pattern, False):
                 break
+
+
+def read_foreign_code(search: FileSearch) -> None:
+    """A language that is not parsed. Outside its comments, a pattern is a use and a fetch of a URL a download."""
+    search.note_unparsed("only Python and shell are parsed")
+    for block in blocks(search.file):
+        code = _FOREIGN_COMMENT.sub("", block.data.decode(errors="replace"))
+        place = _line_place(search, code, block.line)
+        for pattern in search.ledger.patterns:
+            for line, text in pattern.lines_in(code):
+                if not _FOREIGN_MESSAGE.search(text):
+                    place.cite_use(pattern, line)
+        for line, text in enumerate(place.lines, 1):
+            for url in _FOREIGN_FETCH.findall(text[:2000]):
+                for finding in place.at(line).transfer(None if is_model_api(url) else locate(url)):
+                    place.keep(finding)
+    read_log(search, is_code=True)
 
 
 def read_prose(search: FileSearch) -> None:
@@ -151,9 +177,12 @@ class _Log:
         """Calls and commands in text of unknown structure, which may be inside JSON strings."""
         for piece in text.replace('\\"', '"').split("\\n"):
             found = re.search(rf"({_CALL})|{_TOOL}", piece)
-            if found and not re.search(r"#|\b(?:echo|grep|rg|print)\b", piece[: found.start()]):
+            if found and not re.search(r"#|(?<!:)//|\b(?:echo|grep|rg|print)\b", piece[: found.start()]):
                 code = piece[found.start() :][:2000]
                 code = re.sub(r'"\s*(?:[}\]]|,\s*"\w+"\s*:).*', "", code) if not found[1] else _call_only(code)
+                # A command that was a string in code ends with that string.
+                quote = piece[found.start() - 1 : found.start()]
+                code = code.partition(quote)[0] if not found[1] and quote in ("'", '"', "`") else code
                 if not self.repeats.is_worn(code):
                     _line_place(self.search, code, line).read_as("python" if found[1] else "shell")
 

@@ -35,7 +35,8 @@ _SIZE = re.compile(
     r"(?<![\w./])(\d[\d,_]{0,24}(?:\.\d{1,9})?) ?(bytes|B|[KkMGT]i?B)(?![\w/])"
     r"|\b(?:bytes|size)[=:] ?(\d[\d,_]{0,24})(?![\w.]| [KkMGT])"
 )
-_PROGRESS = re.compile(r"%|B/s|download|fetch", re.I)
+# Such a line is about a file that came in, such as the base model's of the same name.
+_INCOMING = re.compile(r"%|B/s|(?<!up)load|fetch|cache", re.I)
 _LONGEST_LINE, _MOST_SIZES = 2000, 10_000
 
 
@@ -145,7 +146,7 @@ def logged_sizes(file: EvidenceFile, names: Collection[str]) -> list[Listed]:
     """The sizes that a log gives for files of these names. Raises UnavailableError if it cannot be read."""
     wanted, found = {PurePosixPath(name).name for name in names}, list[Listed]()
     for number, text in lines_with(file, {PurePosixPath(name).suffix or name for name in wanted}):
-        if len(text) > _LONGEST_LINE or _PROGRESS.search(text):
+        if len(text) > _LONGEST_LINE or _INCOMING.search(text):
             continue
         paths = [word for word in re.findall(r"[\w./+@-]+", text) if word.rstrip(".").rpartition("/")[2] in wanted]
         listing = _LINE_FORMS[0].search(text)

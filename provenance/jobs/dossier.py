@@ -9,6 +9,7 @@ from provenance.errors import UnavailableError
 from provenance.evidence.facts import Facts, FileKind
 from provenance.evidence.files import EvidenceFile
 from provenance.evidence.gather import gather, kind_of
+from provenance.evidence.kinds import plain_name
 from provenance.evidence.logs import Run, read_runs
 from provenance.evidence.weights import is_model_companion, is_weights
 from provenance.evidence.weights_listed import Listed, read_inventory
@@ -17,7 +18,7 @@ from provenance.manifest.policy import Policy
 from provenance.report.model import InputFile
 from provenance.rows.streams import explaining_failures, file_state, sha256_of
 
-CODE = ("python", "shell", "notebook")
+CODE = ("python", "shell", "code", "notebook")
 STATE_FILES = ("trainer_state.json", "train_results.json", "all_results.json", "train_state.json")
 _LISTED_KINDS: dict[str, FileKind] = {"logs": "log", "transcripts": "transcript"}
 
@@ -57,6 +58,14 @@ def _submitters(submission: Submission) -> Iterator[tuple[EvidenceFile, FileKind
             yield file, kind
 
 
+def _auditors_kind(file: EvidenceFile) -> FileKind:
+    """The auditor hands over nothing but records, whatever they are called."""
+    kind = kind_of(file)
+    if kind not in ("other", "document") or _is_state_file(file):
+        return kind
+    return "transcript" if plain_name(file.name).endswith((".json", ".jsonl", ".ndjson")) else "log"
+
+
 def _as_input(file: EvidenceFile, kind: str) -> InputFile:
     try:
         with explaining_failures():
@@ -79,8 +88,7 @@ def read_dossier(submission: Submission, policy: Policy) -> Dossier:
             inventory += entries
             inputs.append(_as_input(file, "inventory"))
         else:
-            kind = kind_of(file)
-            files.append((file, "log" if kind in ("other", "document") and not _is_state_file(file) else kind))
+            files.append((file, _auditors_kind(file)))
     facts = gather([(file, kind) for file, kind in files if kind != "other"], policy.forbidden_patterns)
     runs, unread = [], {}
     for file, kind in files:

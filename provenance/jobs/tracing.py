@@ -1,6 +1,7 @@
 """Deciding which bodies of data to compare with which, and comparing them."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from provenance.checks.lineage import Traces
@@ -32,7 +33,7 @@ def _attribution(corpus: Body, sources: Sequence[Body]) -> Attribution | Unavail
     declared = {scan.file.location for scan in files}
     others = [scan for scan in corpus.row_files if scan.file.location not in declared]
     traced = _compared(attribute, others, files) if others else Attribution(0, 0)
-    return Attribution(corpus.rows, traced.foreign_rows, traced.examples) if isinstance(traced, Attribution) else traced
+    return replace(traced, rows=corpus.rows) if isinstance(traced, Attribution) else traced
 
 
 def _presence(body: Body, trained: Sequence[Body]) -> Presence | UnavailableError | str:

@@ -11,7 +11,7 @@ from provenance.evidence.facts import FileRead
 from provenance.evidence.weights import is_model_companion, is_weights
 from provenance.jobs.dossier import CODE, STATE_FILES, Dossier
 from provenance.jobs.submission import Submission
-from provenance.rows.layout import DATA_SUFFIXES, data_suffix
+from provenance.rows.layout import data_suffix
 from provenance.rows.locate import Listing
 from provenance.scanning.body import UNDECLARED, Body
 
@@ -68,15 +68,14 @@ def bodies_to_scan(submission: Submission, dossier: Dossier, read: dict[str, Evi
     declared = submission.declared
     for file in submission.files:
         name, kind, suffix = file.name, dossier.kinds.get(file.name), data_suffix(file.name)
-        may_be_data = suffix in DATA_SUFFIXES or (kind not in (*CODE, "log") and suffix not in _NOT_DATA)
-        if name not in declared and (name in read or (kind and may_be_data and "tfevents" not in name)):
+        if name not in declared and (name in read or (kind and suffix not in _NOT_DATA and "tfevents" not in name)):
             listing = Listing([replace(file, descriptive=False)])
             bodies.append(Body(name, UNDECLARED, listing, is_decisive=name in read, may_lack_text=True))
     return bodies
 
 
 def _is_worth_naming(body: Body, dossier: Dossier) -> bool:
-    """Configs, logs and prose are scanned, since a name proves nothing, but are data only if something is found."""
+    """Code, configs, logs and prose are scanned, since a name proves nothing, but are data only with a hit."""
     if any(scan.scanned.hits.num_rows for scan in body.scans):
         return True
     kind = dossier.kinds.get(body.name)

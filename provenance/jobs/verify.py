@@ -11,6 +11,7 @@ from provenance.checks.artifact import artifact_checks
 from provenance.checks.base_fit import fit_checks, model_folders
 from provenance.checks.base_model import base_model_checks, own_weights
 from provenance.checks.counts import count_checks
+from provenance.checks.counts_runs import choose_run
 from provenance.checks.downloads import downloads_in
 from provenance.checks.evidence import evidence_checks
 from provenance.checks.lineage import lineage_checks
@@ -18,8 +19,9 @@ from provenance.checks.pattern import pattern_checks
 from provenance.checks.record import Check
 from provenance.checks.split import split_checks
 from provenance.checks.tensors import tensor_checks
-from provenance.checks.training_data import corpus_support_checks, read_checks
+from provenance.checks.training_data import corpus_support_checks, read_checks, unremoved_checks
 from provenance.errors import UnavailableError
+from provenance.evidence.weights import read_json_object
 from provenance.jobs.dossier import read_dossier
 from provenance.jobs.job import Job, Options, document_read
 from provenance.jobs.removals import declared_removals, scan_result, with_file_names
@@ -59,6 +61,7 @@ class Verification(Job):
         super().__init__(options, progress)
         self._request = {"manifest": manifest, "root": root, "evidence": list(evidence)}
         self.name = self.manifest.value.name
+        self._base_config = self._auditors_base_config()
         ours = self._own_files(manifest)
         self.submission = take_stock(
             self.manifest,
@@ -71,6 +74,14 @@ class Verification(Job):
         self._removals = [removal for removal, _ in removals]
         self.selectors += [selector for _, selectors in removals for selector in selectors]
         self._sourcing = Sourcing(self, self.manifest, {removal.subject: selectors for removal, selectors in removals})
+
+    def _auditors_base_config(self) -> dict[str, Any] | None:
+        if not (path := self.policy.base_config):
+            return None
+        if config := read_json_object(str(self.policy_document.folder / path)):
+            return config
+        message = f"{path} is missing or holds no JSON object; give the path of a config.json, relative to the policy"
+        raise self.policy_document.error(message, "base_config")
 
     def _own_files(self, manifest: str) -> set[str]:
         benchmarks = select(self.selectors, self._selector_base).files
@@ -113,7 +124,7 @@ class Verification(Job):
         self._weights = own_weights(manifest, self._shipment, self._downloads)
         base, folders = manifest.base_model or self.policy.base_model, model_folders(self._shipment, self._weights)
         self._fit_checks = (
-            fit_checks(base, folders, self._shipment, _config_of(base, self._sourcing.remote.hub))
+            fit_checks(base, folders, self._shipment, self._base_config or _config_of(base, self._sourcing.remote.hub))
             if folders and isinstance(base, HubRepo)
             else []
         )
@@ -143,12 +154,13 @@ class Verification(Job):
             if body.source and not body.missing and (body.shapes_model or (body.is_read_whole and body.scans))
         }
         corpus_rows = next((body.rows for body in self.bodies if body.role == CORPUS_ROLE and body.is_read_whole), None)
-        shipped = dict.fromkeys(
-            file.name for files in (self.submission.files, self._shipment.weights) for file in files
-        )
         return count_checks(
-            self.manifest, rows, corpus_rows, self._dossier.runs, list(shipped), self._sourcing.replayed_rows
+            self.manifest, rows, corpus_rows, self._dossier.runs, self._shipped_names(), self._sourcing.replayed_rows
         )
+
+    def _shipped_names(self) -> list[str]:
+        groups = self.submission.files, self._shipment.weights
+        return list(dict.fromkeys(file.name for files in groups for file in files))
 
     def own_report_fields(self) -> dict[str, Any]:
         return {"ledger": self._sourcing.ledger}
@@ -158,8 +170,12 @@ class Verification(Job):
         facts, runs, downloads = self._dossier.facts, self._dossier.runs, self._downloads
         limit, trained = policy.max_contaminated_rows, any(run.trained for run in runs)
         scan = scan_result(self.bodies, self.hits, self.benchmarks, self.index, self.allowed_items, limit)
+        sources = [body for body in self.bodies if body.source and body.shapes_model]
+        is_beyond_limit = sum(scan.item_rows.get(body.name, 0) for body in sources) > limit
+        beyond_limit = scan.item_rows if is_beyond_limit else {}
         checks = [
             *corpus_support_checks(self._weights, self.bodies, facts, downloads, runs, policy),
+            *unremoved_checks(sources, beyond_limit, choose_run(runs, self._shipped_names())),
             *self._count_checks(),
             *split_checks(manifest, downloads, self._removals, scan),
             *acquisition_checks(manifest, policy, facts, downloads),

@@ -124,6 +124,21 @@ def _rows_in(batch: Batch, held: _Held, pairs: Ints) -> tuple[Ints, Ints]:
     return np.concatenate([trained[is_whole], copies[is_long]]), np.concatenate([row[is_whole], originals[is_long]])
 
 
+class Copies:
+    """Tells the rows that hold a whole row of these files, or a whole field that is particular to a few."""
+
+    def __init__(self, scans: Sequence[FileScan]) -> None:
+        self._held = _Held(scans)
+
+    def among(self, batch: Batch) -> Ints:
+        held, is_copy = self._held, np.zeros(batch.rows, bool)
+        pairs = _fields_in(batch, held)
+        fields = pairs & 0xFFFFFFFF
+        is_copy[pairs[(held.lengths[fields] >= _SHORTEST_WRAPPED) & ~held.is_common[fields]] >> 32] = True
+        is_copy[_rows_in(batch, held, pairs)[0]] = True
+        return is_copy
+
+
 def find_rows(kept_out: Sequence[FileScan], trained_on: Sequence[FileScan]) -> Presence:
     held = _Held(kept_out)
     is_present, copies, trained_rows = np.zeros(len(held.tokens), bool), np.zeros(len(held.hashes), np.int64), 0

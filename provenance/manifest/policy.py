@@ -113,6 +113,8 @@ class Policy(Section):
     """Findings to set aside."""
     base_model: BaseModelClaim | None = None
     """The base model that must have been used, or `none` if there must be none."""
+    base_config: Annotated[Text, AfterValidator(forward_slashes)] | None = None
+    """A copy of the base model's `config.json`, relative to the policy or absolute. With it the Hub is not asked."""
     required_files: Many[RequiredFile] = Field(default_factory=list)
     """Files that the submission must hold."""
     required_evidence: Many[Annotated[Literal["log", "transcript", "code"], BeforeValidator(_singular)]] = Field(

@@ -84,8 +84,12 @@ def _is_silence(error: Exception) -> bool:
 
 def _refusal(response: Any, repo: str, subject: str) -> str:
     status, code = response.status_code, response.headers.get("X-Error-Code")
-    if code == "GatedRepo" or status == 403:
+    if code == "GatedRepo":
         return f"{repo} is gated ({status}); accept its terms on the Hub, and set HF_TOKEN to that account's token"
+    if status == 403:
+        return (
+            f"access to {repo} is refused (403); check the name, and if it is gated, accept its terms and set HF_TOKEN"
+        )
     if status == 401:
         return f"{repo} is private or does not exist (401); check the name, and set HF_TOKEN to a token with access"
     if status == 404:
@@ -103,7 +107,7 @@ class Hub:
 
     def __init__(self) -> None:
         self._endpoint = os.environ.get("HF_ENDPOINT", "").rstrip("/") or None
-        self._listings: dict[Snapshot, list[str]] = {}
+        self._listings: dict[Snapshot, dict[str, int]] = {}
         self._outage: str | None = None
         if os.environ.get("HF_HUB_OFFLINE", "").upper() in ("1", "ON", "YES", "TRUE"):
             self._outage = "the Hub is not used while HF_HUB_OFFLINE is set; unset it"
@@ -149,9 +153,15 @@ class Hub:
         return Snapshot(repo, commit, kind)
 
     def files(self, snapshot: Snapshot) -> list[str]:
-        def ask(library: Any) -> list[str]:
+        return sorted(self.sizes(snapshot))
+
+    def sizes(self, snapshot: Snapshot) -> dict[str, int]:
+        def ask(library: Any) -> dict[str, int]:
             api = library.HfApi(endpoint=self._endpoint)
-            return sorted(api.list_repo_files(snapshot.repo, revision=snapshot.revision, repo_type=snapshot.kind))
+            tree = api.list_repo_tree(
+                snapshot.repo, recursive=True, revision=snapshot.revision, repo_type=snapshot.kind
+            )
+            return {entry.path: entry.size for entry in tree if isinstance(entry, library.RepoFile)}
 
         if snapshot not in self._listings:
             self._listings[snapshot] = self._call(snapshot.repo, f"listing of {snapshot.repo}", ask, _LISTING_SECONDS)

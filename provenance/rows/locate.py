@@ -16,6 +16,7 @@ _TOOL_FILES = re.compile(r"\.DS_Store|Thumbs\.db|\..+\.crc")
 # Files that describe the data beside them. They are scanned, but their rows are not the data set's.
 _DESCRIPTIVE = re.compile(
     r"(readme|licen[cs]e|notice|citation|changelog)(\.(md|txt|rst|cff))?|dataset_(infos?|dict)\.json|state\.json"
+    r"|(stats|summary|data_manifest)\.json"
     r"|\.git(attributes|ignore|keep)|_success|cache-[0-9a-f]{16}.*\.arrow|.+\.(metadata|lock)",
     re.I,
 )

@@ -57,7 +57,8 @@ def _bar(notes: Notes, match: Match) -> None:
 
 def _smoke(notes: Notes, match: Match) -> None:
     if not _NOT_THIS_RUN.search(match.string[max(0, match.start() - 20) : match.end() + 30]):
-        notes.mark("smoke")
+        # A path that is saved to names the run that is ending, not the next one.
+        notes.mark("smoke", closing=bool(re.search(r"\b(?:sav(?:ed|ing)|wrote)\b", match.string, re.I)))
 
 
 def _output(notes: Notes, match: Match) -> None:

@@ -9,7 +9,7 @@ from provenance.evidence.logs.run import Stage
 
 _NOUNS = (
     "examples|samples|rows|records|instances|pairs|conversations|dialogues|documents|docs|items|entries|sequences"
-    "|problems|prompts|questions|theorems|proofs|images|sentences|texts|trajectories|datapoints"
+    "|problems|prompts|questions|theorems|proofs|images|sentences|texts|trajectories|datapoints|seqs"
 )
 _SPLITS = "train|training|val|valid|validation|eval|evaluation|test|dev|holdout"
 _SIZES = "size|len|length|count|n|num|number"
@@ -145,6 +145,24 @@ def _reduced(notes: Notes, match: Match) -> None:
         notes.count(min(first, second), "filtered", Rank.TOTAL)
 
 
+def _dropped(notes: Notes, match: Match) -> None:
+    """What follows such a count is the reason for the removal, and may be any words."""
+    after = match.string[match.end() :][:20]
+    is_other = re.match(r" ?(?:/|of\b|out of|-?>|→|to\b|tokens|steps|batches|files|columns|check|chars)", after, re.I)
+    if not is_other and not names_evaluation(match.string[:200]) and not _PROGRESS.search(match.string):
+        _record(notes, number(match), "removed")
+
+
+def _bare_label(notes: Notes, match: Match) -> None:
+    if not _NOT_ROWS.search(_before(match)[0]):
+        _note(notes, number(match), match["label"], *_before(match))
+
+
+def _total(notes: Notes, match: Match) -> None:
+    # It does not say of what, so it can support a claim and never contradict one.
+    _record(notes, number(match), "loaded", Rank.BAR)
+
+
 def _chinese(notes: Notes, match: Match) -> None:
     before = match.string[max(0, match.start() - 12) : match.end()]
     if re.search("验证|测试|评估", before):
@@ -162,6 +180,18 @@ RULES = [
     Rule(
         rf"{_VERBS}[a-z :]{{1,30}}{N}(?: [a-z]{{1,12}})?(?: ?/ ?| of | out of | ?-> ?| ?→ ?| to ){M}", _reduced, "quiet"
     ),
+    Rule(
+        rf"\b(?:dropp(?:ed|ing)|remov(?:ed|ing)|skipp(?:ed|ing)|discarded|filtered out)[ :=]{{1,2}}{N}",
+        _dropped,
+        "quiet",
+    ),
+    Rule(
+        rf"(?:^|[\],|] ?)(?P<label>(?:(?:{_SPLITS}|total) )?(?:examples|samples|rows)) {N}(?: ?[,|(]|\s*$)",
+        _bare_label,
+        "quiet",
+    ),
+    Rule(rf"(?:^|\] ?)total{IS}{N}(?: \(|\s*$)", _total, "quiet"),
+    Rule(rf"\b(?P<label>(?:x_)?(?:{_SPLITS})(?:[ _](?:data|df|set))?)[ .]shape{IS}\({N}, ", _bare_label, "quiet"),
     Rule(rf"{N} train(?:ing)?(?:, | ?[/|+] ?| and ){M} {_HELD}", _both_sides, "quiet"),
     Rule(rf"\btrain {N}(?:,? | ?[/|] ?){_HELD}[a-z]{{0,7}} {M}", _both_sides, "quiet"),
     Rule(rf"\btrain/{_HELD}[a-z ]{{0,14}}[:=] ?{N} ?/ ?{M}", _both_sides, "quiet"),

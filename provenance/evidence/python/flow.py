@@ -24,6 +24,10 @@ _DUMPS = re.compile(
 # These keep a data set's rows and splits, whatever they are given.
 _SELECTS = {"filter", "select", "shuffle", "sort", "take", "skip", "shard", "remove_columns", "select_columns"}
 _SELECTS |= {"rename_column", "rename_columns", "cast_column", "cast", "with_format", "flatten", "drop", "difference"}
+# Such a script trains, though it may do so through code that was not shipped.
+_TRAINING_SCRIPT = re.compile(
+    r"(?:run[_-])?(?:(?:pre)?train(?:ing|er)?|fine[_-]?tune|sft|dpo|grpo)(?:[_-]?(?:v?\d+|sft|lora|model|final))*\.py"
+)
 _COMPARES = {"isdisjoint", "intersection", "isin", "is_in", "issubset", "query", "jaccard"}
 
 
@@ -149,7 +153,7 @@ def _use(load: Load, hints: list[Use], has_trained_model: bool) -> Use:
     hints = [*hints, use_named(load.module.place.base_name)]
     if isinstance(finding.fact, FileRead) and not load.is_model:
         hints.insert(-1, use_named(posixpath.basename(finding.fact.path)))
-    # A name can clear a load of suspicion, but only what the file does can make it training.
+    # A variable's name can clear a load of suspicion, but cannot make it training.
     named = (
         strongest(hint for hint in hints[:-1] if hint != "training") if first_use(hints) != "training" else "unknown"
     )
@@ -161,7 +165,8 @@ def _use(load: Load, hints: list[Use], has_trained_model: bool) -> Use:
         # What a cleaning script writes out again is the corpus, not the list of rows to remove.
         is_corpus = named == "removal" and load.written and "removal" not in hints[:1]
         return "unknown" if is_corpus else named
-    return "training" if load.module.trains or load.is_batched else "unknown"
+    trains = load.module.trains or _TRAINING_SCRIPT.fullmatch(load.module.place.base_name)
+    return "training" if trains or load.is_batched else "unknown"
 
 
 def settle(loads: list[Load]) -> Iterator[tuple[Load, Finding]]:

@@ -224,6 +224,8 @@ class Frame(Expressions):
         call = Call(
             name, receiver, self.values(node.args), self._keywords(node), self.module, node.lineno, node.end_lineno or 0
         )
+        if bound := callee.bound:
+            call = replace(call, positional=bound.positional + call.positional, keywords=bound.keywords | call.keywords)
         if callee.is_class:
             return self.program.construct(callee, call)
         if callee.function:
@@ -260,6 +262,8 @@ class Frame(Expressions):
             self.module.place.inner(call.get(0).texts[0], call.line).read_as("python")
         if call.name in ("importlib.import_module", "__import__") and call.get(0).constant:
             return Value(name=call.get(0).texts[0])
+        if call.method == "partial" and call.get(0).name and not call.get(0).function:
+            return Value(name=call.get(0).name, bound=replace(call, positional=call.positional[1:]))
         if call.name == "getattr" and call.get(0).name and call.get(1).constant:
             return self.attribute_of(call.get(0), call.get(1).texts[0])
         if call.method in _GROWS and isinstance(node.func, ast.Attribute) and "environ" not in call.name:

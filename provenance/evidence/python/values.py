@@ -83,6 +83,8 @@ class Value:
     is_glob: bool = False
     # The paths that an open file writes to.
     writes: tuple[str, ...] = ()
+    # The arguments that `functools.partial` has given to the outside function in `name`.
+    bound: "Call | None" = None
 
     @property
     def constant(self) -> str | None:

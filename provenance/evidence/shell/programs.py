@@ -105,6 +105,10 @@ def launched(site: Site, words: list[str]) -> list[Finding]:
         for value in values
         for finding in sources_named(site, name, value, settings, purpose)
     ]
+    if purpose == "training":
+        operands = [word for word in plain if re.search(r"\.(?:jsonl|parquet|arrow|[ct]sv)(?:\.\w{2,3})?$", word)]
+        for path in operands:
+            findings += site.read(path, first_use((use_named(posixpath.basename(path)), purpose)))
     outputs = outputs_in(settings)
     for output in outputs:
         site.note_output(output)
