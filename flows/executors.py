@@ -1,6 +1,7 @@
-"""Dask inside a flow run: each shard is a Prefect task."""
+"""Dask inside a flow run: shards are Prefect tasks."""
 
 import contextvars
+import itertools
 from contextlib import ExitStack
 from typing import Any
 from urllib.parse import urlsplit
@@ -10,9 +11,13 @@ from prefect.cache_policies import NO_CACHE
 from prefect.settings import get_current_settings
 from prefect_dask import DaskTaskRunner
 
+from provenance.limits import MIB
+from provenance.rows.streams import file_state
 from provenance.scanning.cluster import LOCAL, Cluster, scan_shard
 from provenance.scanning.shard import ShardTask
 
+# Recording a task costs more than scanning a small file, so only the first few of those are recorded.
+_RECORDED_SMALL_FILES, _SMALL_BYTES = 16, 64 * MIB
 _scan_shard = task(scan_shard, name="scan-shard", cache_policy=NO_CACHE, persist_result=False)
 
 
@@ -29,9 +34,17 @@ class PrefectCluster(Cluster):
         # one's loopback. Their shards are plain Dask tasks.
         is_shared = not _is_loopback(get_current_settings().api.url or "")
         self._workers_reach_server = is_shared or self.address == LOCAL
+        self._small_files = itertools.count()
         return self._runner.client
 
+    def _is_worth_recording(self, shard: ShardTask) -> bool:
+        try:
+            is_large = bool(shard.shard) or file_state(shard.file.location)[0] >= _SMALL_BYTES
+        except OSError:  # The scan will say what is wrong with the file.
+            return False
+        return is_large or next(self._small_files) < _RECORDED_SMALL_FILES
+
     def submit(self, run: str, shard: ShardTask) -> Any:
-        if not self._workers_reach_server:
+        if not (self._workers_reach_server and self._is_worth_recording(shard)):
             return super().submit(run, shard)
         return self._flow_run.copy().run(lambda: self._runner.submit(_scan_shard, {"run": run, "shard": shard}))

@@ -1,20 +1,24 @@
 """A real Dask scheduler with two worker processes, and an S3-compatible server, on loopback."""
 
+import gzip
 import json
-import os
-import signal
 import socket
 import sqlite3
+from contextlib import contextmanager
+from functools import partial
 
 import distributed
 import fsspec
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from moto.server import ThreadedMotoServer
 
 import provenance
 from provenance import cache_limit
-from provenance.scanning.cluster import Cluster
-from tests.samples import FERRY, ITEMS, KILN, PROSE, flow, hits_in, scan_path, write_jsonl
+from provenance.jobs import job
+from provenance.scanning.files import FileScanner
+from tests.samples import FERRY, ITEMS, KILN, PROJECT, PROSE, flow, hits_in, scan_path, write_jsonl
 
 
 @pytest.fixture(scope="module")
@@ -56,37 +60,79 @@ def fresh_scan(tmp_path, data, **options):
     return report.model_dump(exclude={"run"}), hits
 
 
-def test_hits_are_identical_on_one_thread_many_threads_and_dask(tmp_path, data, cluster):
+@contextmanager
+def counting_shards(cluster):
+    """Yields a function that tells how many shards the workers have scanned since."""
+    with distributed.Client(cluster, set_as_default=False) as client:
+
+        def total():
+            return client.run_on_scheduler(
+                lambda dask_scheduler: sum(
+                    "scan_shard" in str(task["key"]) for task in dask_scheduler.get_task_stream()
+                )
+            )
+
+        before = total()
+        yield lambda: total() - before
+
+
+def test_hits_are_identical_on_one_thread_many_threads_and_dask(tmp_path, data, cluster, monkeypatch):
+    pq.write_table(pa.table({"text": [PROSE, FERRY, PROSE] * 900}), data / "table.parquet", row_group_size=300)
+    (data / "packed.jsonl.gz").write_bytes(gzip.compress((data / "1.jsonl").read_bytes() + b"{oops\n"))
     alone = fresh_scan(tmp_path, data, workers=1)
-    assert len(alone[1]) == 8
+    assert len(alone[1]) == 909
+    monkeypatch.setattr(job, "FileScanner", partial(FileScanner, shard_bytes=100_000))
     assert fresh_scan(tmp_path, data, workers=5) == alone
-    with distributed.Client(cluster, set_as_default=False) as client, distributed.get_task_stream(client) as stream:
+    with counting_shards(cluster) as shards:
         assert fresh_scan(tmp_path, data, dask=cluster.scheduler_address) == alone
-    assert sum("scan_shard" in str(task["key"]) for task in stream.data) == 8
+        assert (scanned := shards()) > 20
+        scan_path(tmp_path, data, dask=cluster.scheduler_address)
+        assert shards() == scanned
 
 
-def test_killing_a_worker_loses_nothing(tmp_path, data, cluster, monkeypatch):
-    expected, submit, calls = fresh_scan(tmp_path, data), Cluster.submit, iter(range(99))
-    victim = next(iter(cluster.workers.values())).pid
+DIE_ONCE_IN_A_SHARD = """
+import os, signal
+from provenance.scanning.shard import ShardScanner
+def scan(self, task, scan=ShardScanner.scan):
+    def advance(share):
+        if task.file.name.endswith("5.jsonl") and os.path.exists(fuse):
+            os.remove(fuse)
+            os.kill(os.getpid(), signal.SIGKILL)
+    return scan(self, task, advance)
+ShardScanner.scan = scan
+"""
 
-    def kill_at_the_third(self, run, shard):
-        future = submit(self, run, shard)
-        if next(calls) == 2:
-            os.kill(victim, signal.SIGKILL)
-        return future
 
-    monkeypatch.setattr(Cluster, "submit", kill_at_the_third)
+def test_killing_a_worker_in_the_middle_of_a_shard_loses_nothing(tmp_path, data, cluster):
+    expected, fuse = fresh_scan(tmp_path, data), tmp_path / "fuse"
+    fuse.touch()
+    with distributed.Client(cluster, set_as_default=False) as client:
+        client.run(exec, DIE_ONCE_IN_A_SHARD, {"fuse": str(fuse)})
     assert fresh_scan(tmp_path, data, dask=cluster.scheduler_address) == expected
-    assert victim not in [worker.pid for worker in cluster.workers.values()]
+    assert not fuse.exists()
+
+
+def test_a_manifest_gets_the_same_verdict_on_dask(cluster):
+    def verdict(**options):
+        cache_limit.clear()
+        folder = PROJECT / "examples" / "svg-leaked"
+        report = provenance.verify_manifest(folder / "manifest.yaml", policy=folder / "policy.yaml", **options)
+        return report.model_dump(exclude={"run"})
+
+    with counting_shards(cluster) as shards:
+        assert (on_dask := verdict(dask=cluster.scheduler_address)) == verdict()
+        assert (on_dask["outcome"], shards() > 0) == ("fail", True)
 
 
 def test_inputs_and_outputs_can_be_on_s3(tmp_path, data, cluster):
     s3, quiz = fsspec.filesystem("s3", skip_instance_cache=True), write_jsonl(tmp_path / "quiz.jsonl", ITEMS)
     s3.mkdir("corpora")
     s3.put(str(data), "corpora/web", recursive=True)
-    report = provenance.decontaminate(
-        "s3://corpora/web", against=quiz, out="s3://corpora/out", dask=cluster.scheduler_address
-    )
+    with counting_shards(cluster) as shards:
+        report = provenance.decontaminate(
+            "s3://corpora/web", against=quiz, out="s3://corpora/out", dask=cluster.scheduler_address
+        )
+        assert shards() == 8
     s3.invalidate_cache()
     assert (report.outcome, report.cleaning.removed) == ("pass", 8)
     assert json.loads(s3.cat("corpora/out/report.json"))["cleaning"]["kept"] == 2400
@@ -94,11 +140,18 @@ def test_inputs_and_outputs_can_be_on_s3(tmp_path, data, cluster):
         (data / "3.jsonl").read_bytes().splitlines(keepends=True)[:-1]
     )
     assert provenance.scan("s3://corpora/out/clean/*.jsonl", against=quiz).outcome == "pass"
+    s3.pipe("corpora/out/clean/3.jsonl", (data / "3.jsonl").read_bytes())
+    assert provenance.scan("s3://corpora/out/clean/*.jsonl", against=quiz).outcome == "fail"
+    s3.pipe("corpora/out/clean/3.jsonl", b'"Clean again."')
+    s3.pipe("corpora/out/clean/late.jsonl", (data / "3.jsonl").read_bytes())
+    assert provenance.scan("s3://corpora/out/clean/*.jsonl", against=quiz).outcome == "fail"
     with pytest.raises(provenance.InputError, match="holds an input"):
         provenance.decontaminate("s3://corpora/out/clean", against=quiz, out="s3://corpora/out")
 
 
-def test_in_a_flow_run_on_a_local_cluster_each_shard_is_a_prefect_task(tmp_path, data, flow_home):
+def test_in_a_flow_run_on_a_local_cluster_the_first_small_shards_are_prefect_tasks(tmp_path, data, flow_home):
+    for number in range(12):
+        write_jsonl(data / f"more-{number}.jsonl", [f"{number}. {FERRY}"])
     expected = fresh_scan(tmp_path, data)[1]
     cache_limit.clear()
     result = flow(
@@ -106,7 +159,7 @@ def test_in_a_flow_run_on_a_local_cluster_each_shard_is_a_prefect_task(tmp_path,
     )
     assert (result.returncode, result.stderr, hits_in(tmp_path / "dask")) == (1, "", expected)
     with sqlite3.connect(flow_home / "prefect" / "prefect.db") as database:
-        assert database.execute("select count(*) from task_run where name like 'scan-shard%'").fetchone() == (8,)
+        assert database.execute("select count(*) from task_run where name like 'scan-shard%'").fetchone() == (16,)
 
 
 def test_a_scheduler_that_is_not_there_is_named(tmp_path, data, monkeypatch):

@@ -1,7 +1,10 @@
+import itertools
 import os
+import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -78,12 +81,39 @@ def test_damaged_and_misplaced_entries_are_made_again(tmp_path, data, scanned):
     assert len(scanned) == 3
 
 
-def test_a_full_disk_costs_only_the_caching(tmp_path, data, monkeypatch):
-    def full(target, content):
-        raise OSError(28, "No space left on device")
+def test_a_full_disk_costs_only_the_caching_and_the_next_run_does_the_rest(tmp_path, data, scanned, monkeypatch):
+    write, writes = Path.write_bytes, itertools.count()
 
-    monkeypatch.setattr(result_cache, "write_whole", full)
-    assert (len(scan_path(tmp_path, data)[1]), entries()) == (6, [])
+    def until_full(path, content):
+        if path.is_relative_to(cache_folder("")) and ("results" not in path.parts or next(writes) >= 2):
+            write(path, content[: len(content) // 2])
+            raise OSError(28, "No space left on device")
+        return write(path, content)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "write_bytes", until_full)
+        first = findings(scan_path(tmp_path, data))
+    assert (len(first[1]), len(entries())) == (6, 2)
+    scanned.clear()
+    assert (findings(scan_path(tmp_path, data)), len(scanned)) == (first, 4)
+
+
+def test_another_version_of_the_scanner_shares_no_result(tmp_path, data, scanned, monkeypatch):
+    scan_path(tmp_path, data)
+    monkeypatch.setattr(result_cache, "scanner_version", lambda: "another")
+    scan_path(tmp_path, data)
+    assert len(scanned) == 12
+
+
+def test_a_damaged_index_is_made_again(tmp_path, data):
+    first = findings(scan_path(tmp_path, data))
+    [index] = [path for path in cache_folder("indexes").rglob("*") if path.is_file()]
+    size = index.stat().st_size
+    with index.open("r+b") as file:
+        file.seek(size // 4)
+        file.write(bytes(size // 2))
+    shutil.rmtree(cache_folder("results"))
+    assert findings(scan_path(tmp_path, data)) == first
 
 
 KILLED_AT_THE_FOURTH_SHARD = """
