@@ -152,7 +152,8 @@ def extent(report: Report) -> Iterator[str]:
         return
     share = percent(leaked / sum(split.items for split in report.benchmarks))
     allowed = ", counting those that the policy allows" * bool(report.hits.allowed)
-    yield f"The scan compared {counted(training_rows(report), 'row')} with {_scope(report)}, and found {share} of the items{allowed}."
+    rows = counted(training_rows(report), "row")
+    yield f"The scan compared {rows} with {_scope(report)}, and found {share} of the items{allowed}."
 
 
 def overlap(report: Report) -> Iterator[str]:
