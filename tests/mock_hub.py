@@ -97,8 +97,9 @@ class MockHub:
 
         A child process that uses `datasets` must itself set `datasets.config.USE_PARQUET_EXPORT = False`.
         """
-        from huggingface_hub import constants
+        from huggingface_hub import HfFileSystem, constants
 
+        HfFileSystem.clear_instance_cache()
         for name, value in (self.environment | {"HF_HOME": str(home)}).items():
             monkeypatch.setenv(name, value)
         for name in ("HF_TOKEN", "HUGGING_FACE_HUB_TOKEN", "HF_TOKEN_PATH"):

@@ -1,7 +1,7 @@
 """croissant.json: a rebuilt corpus in MLCommons' Croissant 1.0 format."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -43,17 +43,45 @@ def _identifier(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_]", lambda character: f"-{ord(character[0]):x}-", name) or "-"
 
 
-def _field(folder: str, column: pa.Field) -> dict[str, Any]:
-    is_list = pa.types.is_list(column.type)
-    kind = column.type.value_type if is_list else column.type
+def _element(kind: pa.DataType) -> pa.DataType:
+    return _element(kind.value_type) if pa.types.is_list(kind) else kind
+
+
+def _leaves(kind: pa.DataType, keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], pa.DataType]]:
+    """The values in an object that a plain JSONPath reaches. Objects in a list inside it are beyond one."""
+    if pa.types.is_struct(kind):
+        for member in kind:
+            if not re.search(r"['\\]", member.name):
+                yield from _leaves(member.type, (*keys, member.name))
+    elif not pa.types.is_struct(_element(kind)):
+        yield keys, kind
+
+
+def _node(folder: str, names: Sequence[str], kind: pa.DataType) -> dict[str, Any]:
+    identifiers = list(map(_identifier, names))
     return {
         "@type": "cr:Field",
-        "@id": f"{folder}/{_identifier(column.name)}",
-        "name": _identifier(column.name),
-        "description": f"The column {column.name}, of Arrow type {column.type}.",
-        "dataType": next((name for test, name in _DATA_TYPES.items() if test(kind)), "sc:Text"),
-        "source": {"fileSet": {"@id": f"{folder}-shards"}, "extract": {"column": column.name}},
-    } | ({"repeated": True} if is_list else {})
+        "@id": "/".join([folder, *identifiers]),
+        "name": "/".join(identifiers),
+        "description": f"The column {'.'.join(names)}, of Arrow type {kind}.",
+    } | ({"repeated": True} if pa.types.is_list(kind) else {})
+
+
+def _leaf(folder: str, column: str, keys: Sequence[str], kind: pa.DataType) -> dict[str, Any]:
+    source: dict[str, Any] = {"fileSet": {"@id": f"{folder}-shards"}, "extract": {"column": column}}
+    if keys:
+        source["transform"] = {"jsonPath": "$" + "".join(f"['{key}']" for key in keys)}
+    data_type = next((name for test, name in _DATA_TYPES.items() if test(_element(kind))), "sc:Text")
+    return _node(folder, (column, *keys), kind) | {"dataType": data_type, "source": source}
+
+
+def _fields(folder: str, schema: pa.Schema) -> Iterator[dict[str, Any]]:
+    for column in schema:
+        member = column.type.value_type if pa.types.is_list(column.type) else column.type
+        if not pa.types.is_struct(_element(member)):
+            yield _leaf(folder, column.name, (), column.type)
+        elif leaves := [_leaf(folder, column.name, keys, kind) for keys, kind in _leaves(member)]:
+            yield _node(folder, [column.name], column.type) | {"subField": leaves}
 
 
 def _file(shard: InputFile) -> dict[str, Any]:
@@ -94,7 +122,7 @@ def croissant_of(manifest: Manifest, lock: Lock, shards: Sequence[InputFile], sc
         "isBasedOn": [f"{each.place}@{each.revision}" if each.revision else each.place for each in lock.sources],
         "distribution": [*map(_file, shards), *file_sets],
         "recordSet": [
-            {"@type": "cr:RecordSet", "@id": folder, "name": folder, "field": [_field(folder, each) for each in schema]}
+            {"@type": "cr:RecordSet", "@id": folder, "name": folder, "field": list(_fields(folder, schema))}
             for folder in folders
         ],
     }

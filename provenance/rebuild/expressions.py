@@ -1,17 +1,19 @@
 """A source's `where` and `columns`. Both are written by the submitter, so neither can reach beyond the row."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pyarrow as pa
 
 from provenance import limits
 from provenance.compiled import Ints
 from provenance.errors import UnavailableError
 from provenance.manifest import Document, Manifest
-from provenance.rebuild.columns import Record, as_text, table_of
+from provenance.rebuild.columns import Record, as_text, conformed, table_of
 
 if TYPE_CHECKING:
     import polars as pl
@@ -25,6 +27,7 @@ _QUERY = re.compile(
 )
 _PADDING = re.compile(r"\b([lr]pad|repeat)\W*\(", re.I)
 _PLACE = re.compile(r"\{\{|\}\}|\{([\w.-][\w. -]{0,200})\}")
+_ONE_ROW = "it must depend on one row alone, with no aggregate or window"
 _ABSENT = object()
 
 
@@ -40,7 +43,7 @@ def _check_stays_in_row(text: str) -> None:
         raise ValueError("it has a comment, a `;` or an unusual kind of quotation")
     if _QUERY.search(bare) or (_QUERY.search(text) and re.search(r"""\\['"]|['"]{3}""", text)):
         raise ValueError("it may not hold a subquery or read a file")
-    if _PADDING.search(text):
+    if _PADDING.search(bare) or re.search(r'"\s*\(', bare):
         raise ValueError("it may not pad or repeat text")
 
 
@@ -51,13 +54,14 @@ def condition(text: str) -> "pl.Expr":
 
     _check_stays_in_row(text)
     try:
-        expression = pl.sql_expr(text)
+        expression, is_separable = pl.sql_expr(text), True
+        # For `IN` and division Polars needs the columns' types, so `passing` asks again.
+        with suppress(pl.exceptions.ColumnNotFoundError):
+            is_separable = expression.meta.is_row_separable() or not expression.meta.root_names()
     except pl.exceptions.PolarsError as error:
         raise ValueError(str(error).partition("\n")[0]) from None
-    if not expression.meta.is_row_separable() and expression.meta.root_names():
-        raise ValueError("it must depend on one row alone, with no aggregate or window")
-    if re.search(r"\bover\s*\(|\bcount\s*\(", _QUOTED.sub(" ", text), re.I):
-        raise ValueError("it must depend on one row alone, with no aggregate or window")
+    if not is_separable or re.search(r"\bover\s*\(|\bcount\s*\(", _QUOTED.sub(" ", text), re.I):
+        raise ValueError(_ONE_ROW)
     return expression
 
 
@@ -75,27 +79,43 @@ def fields_read(where: str) -> list[str]:
     return list(dict.fromkeys(condition(where).meta.root_names()))
 
 
-def passing(where: str, records: Sequence[Record], *, has_only_text: bool = False) -> Ints:
+def fields_table(where: str, records: Sequence[Record]) -> pa.Table:
+    """The fields that it reads, and a nameless column that keeps the length where it reads none."""
+    names = fields_read(where)
+    return table_of([{"": 0} | {name: record.get(name) for name in names} for record in records])
+
+
+def _readings(table: pa.Table, source_types: Callable[[], pa.Schema], has_only_text: bool) -> Iterator["pl.DataFrame"]:
+    import polars as pl
+
+    yield (frame := pl.DataFrame(table))
+    if has_only_text:
+        texts = (frame[name].cast(pl.String).replace("", None) for name in table.column_names if name)
+        converted = [(column, column.cast(pl.Float64, strict=False)) for column in texts]
+        numbers = [new for old, new in converted if new.null_count() == old.null_count()]
+        yield from (frame.with_columns(number) for number in numbers)
+        yield frame.with_columns(numbers)
+    # A field that these rows lack has no type here, and no function of text or of an object accepts it.
+    yield pl.DataFrame(conformed(table, source_types()))
+
+
+def passing(where: str, table: pa.Table, source_types: Callable[[], pa.Schema], *, has_only_text: bool) -> Ints:
     """The places of the rows for which it is true. In a CSV file, a column of numbers is compared as numbers."""
     import polars as pl
 
-    names = fields_read(where)
-    table = table_of([{"": 0} | {name: record.get(name) for name in names} for record in records])
-    frame = pl.DataFrame(table)
-    readings = [frame]
-    if has_only_text:
-        numbers = (frame[name].cast(pl.String).replace("", None) for name in names)
-        converted = [(column, column.cast(pl.Float64, strict=False)) for column in numbers]
-        readings.append(frame.with_columns(new for old, new in converted if new.null_count() == old.null_count()))
-    for reading in readings:
+    expression, names = condition(where), fields_read(where)
+    for reading in _readings(table, source_types, has_only_text):
         try:
-            result = reading.with_columns(condition(where).alias("")).get_column("")
+            result = reading.with_columns(expression.alias("")).get_column("")
+            if names and not expression.meta.is_row_separable(schema=reading.schema):
+                reason = _ONE_ROW
+                break
             if result.dtype in (pl.Boolean, pl.Null):
                 return np.flatnonzero(result.cast(pl.Boolean).fill_null(False).to_numpy())
             reason = "it is not true or false"
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             reason = str(error).partition("\n")[0]
-    if names and all(frame[name].null_count() == len(frame) for name in names):
+    if names and all(pa.types.is_null(source_types().field(name).type) for name in names):
         return np.empty(0, np.int64)
     raise UnavailableError(f"its `where` cannot be applied ({reason}); correct it, or cast the field")
 

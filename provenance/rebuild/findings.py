@@ -59,5 +59,7 @@ def problem_checks(manifest: Document[Manifest], replay: Replay | None) -> Itera
 def official_checks(official: OfficialOverlap) -> Iterator[Check]:
     if official.rows:
         places = listed([f"{counted(rows, 'row')} of {name}" for name, rows in official.rows.items()])
-        summary = f"A benchmark's own training split shares items with its test or dev split, which is only suspect in {places}"
+        summary = (
+            f"Overlap between a benchmark's own training split and its test or dev split is only suspect: {places}"
+        )
         yield finding("overlap", "official", next(iter(official.rows)), "declared", summary)

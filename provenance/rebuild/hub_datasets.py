@@ -63,7 +63,7 @@ def slices(expression: str, length_of: Callable[[str], int]) -> list[tuple[str, 
     return found
 
 
-def copy_rows(builder: str, location: str, target: Path, rows: int | None, most_bytes: int) -> None:
+def copy_rows(builder: str, location: str, target: Path, rows: int | None, most_bytes: int) -> pa.Schema:
     """Stream a file's rows, or its first ones, into an Arrow file. Raises whatever the library does."""
     stream = _library().load_dataset(
         builder, data_files=[location], split="train", streaming=True, cache_dir=str(cache_folder("datasets"))
@@ -77,6 +77,7 @@ def copy_rows(builder: str, location: str, target: Path, rows: int | None, most_
             writer.write_table(batch)
             if scratch.stat().st_size > most_bytes:
                 raise ValueError("it expands too far")
+    return first.schema
 
 
 def _builder_of_zip(archive: Path) -> str:

@@ -3,13 +3,13 @@
 import re
 import shutil
 import uuid
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import unquote
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from benchmarks_registry.catalog import all_entries
@@ -22,6 +22,7 @@ from provenance.rows.hub import Hub, Snapshot
 from provenance.rows.layout import data_suffix, layout_of
 from provenance.rows.locate import _DESCRIPTIVE, DataFile, _is_excluded
 from provenance.rows.reader import ChunkReader
+from provenance.storage import cache_folder
 
 # A file larger than this is streamed if only its first rows are wanted.
 STREAMED_BYTES = 64 * limits.MIB
@@ -45,13 +46,37 @@ class SourceHub(Hub):
             ):
                 self._outage = outage[0]
 
-    def size(self, snapshot: Snapshot, paths: list[str]) -> int:
-        def ask(library: Any) -> int:
-            api = library.HfApi(endpoint=self._endpoint)
-            found = api.get_paths_info(snapshot.repo, paths, revision=snapshot.revision, repo_type="dataset")
-            return sum(file.size for file in found)
+    def check_room(self, snapshot: Snapshot, paths: Iterable[str]) -> None:
+        """Before the first download, since a corpus on the Hub can be many times the disk."""
+        from huggingface_hub import try_to_load_from_cache
 
-        return self._call(snapshot.repo, f"files of {snapshot.repo}", ask, _ASKING_SECONDS)
+        (cache := cache_folder("hub")).mkdir(parents=True, exist_ok=True)
+        needed = sum(
+            self.sizes(snapshot)[path]
+            for path in set(paths)
+            if not try_to_load_from_cache(snapshot.repo, path, cache, snapshot.revision, "dataset")
+        )
+        if needed > shutil.disk_usage(cache).free:
+            raise UnavailableError(
+                f"{needed / 1e9:,.1f} GB of {snapshot.repo} would not fit; free some space in FLOW_HOME"
+            )
+
+    def stream_head(self, snapshot: Snapshot, path: str, builder: str, rows: int, target: Path) -> bool:
+        """False if `datasets` refuses the content. A fault of the network is raised: it must not change the rows."""
+
+        def ask(_: Any) -> bool:
+            address, room = (
+                f"hf://datasets/{snapshot.repo}@{snapshot.revision}/{path}",
+                shutil.disk_usage(target.parent),
+            )
+            try:
+                schema = hub_datasets.copy_rows(builder, address, target, rows, room.free // 2)
+            except (ValueError, TypeError, LookupError, ImportError, StopIteration, pa.ArrowException):
+                return False
+            # Fields of mixed types come as JSON text, whose escapes would break up the words.
+            return "arrow.json" not in str(schema)
+
+        return self._call(snapshot.repo, f"file {path} in {snapshot.repo}", ask)
 
     def parquet_rows(self, snapshot: Snapshot, path: str) -> int:
         """From the file's footer alone."""
@@ -73,6 +98,7 @@ class _Repository:
     def __init__(self, hub: SourceHub, repo: str, revision: str | None, scratch: Path) -> None:
         self._hub, self._scratch, self.snapshot = hub, scratch, hub.snapshot(repo, revision)
         self._whole: dict[str, DataFile] = {}
+        self._heads: dict[tuple[str, int | None], DataFile] = {}
 
     def whole(self, path: str) -> DataFile:
         if path not in self._whole:
@@ -85,21 +111,20 @@ class _Repository:
 
     def head(self, path: str, rows: int | None) -> DataFile:
         """A file that holds at least the first rows of this one."""
+        if (path, rows) in self._heads:
+            return self._heads[path, rows]
         repo, builder = self.snapshot.repo, hub_datasets.BUILDERS.get(data_suffix(path))
-        can_stream = rows is not None and builder and _PLAIN_PATH.fullmatch(path) and path not in self._whole
-        if can_stream and builder and self._hub.size(self.snapshot, [path]) > STREAMED_BYTES:
-            copy, room = self._scratch / f"{uuid.uuid4().hex}.arrow", shutil.disk_usage(self._scratch).free // 2
-            # What the library refuses, such as a field that changes its type, is read from the whole file.
-            with suppress(Exception):
-                hub_datasets.copy_rows(
-                    builder, f"hf://datasets/{repo}@{self.snapshot.revision}/{path}", copy, rows, room
-                )
-                return DataFile(str(copy), f"{repo}/{path}[:{rows}]")
+        can_stream = _PLAIN_PATH.fullmatch(path) and path not in self._whole
+        if can_stream and builder and rows and self._hub.sizes(self.snapshot)[path] > STREAMED_BYTES:
+            copy = self._scratch / f"{uuid.uuid4().hex}.arrow"
+            if self._hub.stream_head(self.snapshot, path, builder, rows, copy):
+                return self._heads.setdefault((path, rows), DataFile(str(copy), f"{repo}/{path}[:{rows}]"))
         return self.whole(path)
 
-    def length(self, path: str) -> int:
+    def length(self, path: str, enough: int | None = None) -> int:
+        """A file's rows, which need not be counted beyond `enough`."""
         is_parquet = path.endswith(".parquet") and path not in self._whole
-        return self._hub.parquet_rows(self.snapshot, path) if is_parquet else rows_in(self.whole(path))
+        return self._hub.parquet_rows(self.snapshot, path) if is_parquet else rows_in(self.head(path, enough))
 
     def split_files(self, config: str | None, split: str) -> list[str]:
         """The split `all` is every split."""
@@ -150,12 +175,12 @@ def _windows(
     for path in paths:
         if stop is not None and stop <= start:
             return
-        if start and (length := repository.length(path)) <= start:
+        wanted = most()
+        end = min((end for end in (stop, None if wanted is None else start + wanted) if end is not None), default=None)
+        if start and (length := repository.length(path, end)) <= start:
             start, stop = start - length, stop and stop - length
             continue
-        wanted = most()
-        ends = [end for end in (stop, None if wanted is None else start + wanted) if end is not None]
-        file = repository.head(path, min(ends, default=None))
+        file = repository.head(path, end)
         yield file, start, stop
         start, stop = 0, stop and stop - rows_in(file)
 
@@ -170,8 +195,14 @@ def fetch_hub(
         origin.split or "all", lambda split: sum(map(repository.length, repository.split_files(origin.config, split)))
     )
     paths = {split: repository.split_files(origin.config, split) for split, _, _ in wanted}
-    if most_bytes and hub.size(repository.snapshot, sum(paths.values(), [])) > most_bytes:  # noqa: RUF017
+    if (
+        most_bytes
+        and sum(hub.sizes(repository.snapshot)[path] for each in paths.values() for path in each) > most_bytes
+    ):
         raise UnavailableError(f"it is larger than {most_bytes // limits.MIB} MiB, and does not shape the model")
+    if take is None:
+        unsliced = (split for split, first, last in wanted if (first, last) == (0, None))
+        hub.check_room(repository.snapshot, (path for split in unsliced for path in paths[split]))
     fetched.official_for, fetched.windows, left = _official_for(hub, repository.snapshot, list(paths)), [], take
 
     def most() -> int | None:
@@ -201,9 +232,13 @@ def fetch_address(hub: SourceHub, address: str, exclude: Sequence[str], scratch:
     repo, revision, inside = parse_address(address)
     repository = _Repository(hub, repo, revision, scratch)
     fetched, patterns = Fetched(repo, revision=repository.snapshot.revision), (inside, inside.replace("**/", ""))
-    for path in hub.files(repository.snapshot):
-        if inside and not f"{path}/".startswith(f"{inside}/") and not any(fnmatchcase(path, each) for each in patterns):
-            continue
+    paths = [
+        path
+        for path in hub.files(repository.snapshot)
+        if not inside or f"{path}/".startswith(f"{inside}/") or any(fnmatchcase(path, each) for each in patterns)
+    ]
+    hub.check_room(repository.snapshot, (path for path in paths if not _is_excluded(path, exclude)))
+    for path in paths:
         if _is_excluded(path, exclude):
             fetched.listing.passed_over.append(f"{repo}/{path}")
             continue

@@ -17,7 +17,7 @@ from provenance.rebuild.columns import Record, common_schema, conformed, table_o
 from provenance.rebuild.duplicates import Fingerprints
 from provenance.rebuild.expressions import Columns, fields_read
 from provenance.rebuild.fetched import Window
-from provenance.rebuild.reading import PROVENANCE, batches
+from provenance.rebuild.reading import PROVENANCE, Filter, batches
 from provenance.scanning.body import Body
 from provenance.scanning.files import FileScan
 
@@ -91,12 +91,13 @@ class Pool:
         """With `keeps_rows`, the rows themselves are stored. The body must have been scanned."""
         assert body.source
         source, intake, first = body.source, Intake(), self.count
-        columns = Columns(source.columns)
+        columns, where = Columns(source.columns), Filter(source.where, [scan.file for scan in body.row_files])
         unseen = set(fields_read(source.where)) if source.where else set()
         for scan, wanted in slices_of(body, windows):
             start, read_before = self.count, intake.read
             if keeps_rows or source.where or self._fingerprints or scan.scanned.unreadable_rows:
-                rows = np.concatenate([_NONE, *self._read(source, scan, wanted, intake, columns, unseen, keeps_rows)])
+                pieces = self._read(source, scan, wanted, intake, where, columns, unseen, keeps_rows)
+                rows = np.concatenate([_NONE, *pieces])
             else:
                 kept = wanted if source.take is None else wanted[: max(source.take - intake.passed, 0)]
                 rows, columns.unseen = np.arange(kept.start, kept.stop), set()
@@ -118,6 +119,7 @@ class Pool:
         scan: FileScan,
         wanted: range,
         intake: Intake,
+        where: Filter,
         columns: Columns,
         unseen: set[str],
         keeps_rows: bool,
@@ -125,7 +127,7 @@ class Pool:
         has_bad_rows = bool(scan.scanned.unreadable_rows)
         for batch in batches(scan.file, wanted.start, wanted.stop, skips_bad_rows=has_bad_rows):
             unseen -= {name for name in unseen if any(name in record for record in batch.records)}
-            passed = batch.passing(source.where)
+            passed = where.places(batch)
             kept = passed if source.take is None else passed[: max(source.take - intake.passed, 0)]
             intake.read, intake.passed = intake.read + len(batch.rows), intake.passed + len(passed)
             records = [columns.applied(batch.records[place]) for place in kept]

@@ -1,14 +1,15 @@
 """A file's rows as records with their positions, through the readers that the scan uses."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
 
 from provenance.errors import UnavailableError
-from provenance.rebuild.columns import Record, well_formed
-from provenance.rebuild.expressions import passing
+from provenance.rebuild.columns import Record, common_schema, well_formed
+from provenance.rebuild.expressions import fields_table, passing
 from provenance.rows.chunk import Chunk
 from provenance.rows.layout import layout_of
 from provenance.rows.locate import DataFile
@@ -25,11 +26,6 @@ class Batch:
     # The column types of a typed file.
     types: dict[str, pa.DataType] = field(default_factory=dict)
     has_only_text: bool = False
-
-    def passing(self, where: str | None) -> list[int]:
-        if not (where and self.rows):
-            return list(range(len(self.rows)))
-        return list(passing(where, self.records, has_only_text=self.has_only_text).tolist())
 
 
 def _as_record(value: Any) -> Record:
@@ -73,5 +69,25 @@ def batches(file: DataFile, start: int = 0, stop: int | None = None, *, skips_ba
         raise UnavailableError(f"{file.name} cannot be read: {error}") from None
 
 
+class Filter:
+    """A source's `where`, if it has one, over that source's files."""
+
+    def __init__(self, where: str | None, files: Sequence[DataFile]) -> None:
+        self._where, self._files = where or "", files
+
+    @cached_property
+    def _types(self) -> pa.Schema:
+        """It takes a pass over the files, which is made only if some batch cannot be judged by its own types."""
+        each = (fields_table(self._where, batch.records).schema for file in self._files for batch in batches(file))
+        return common_schema(each, is_final=False)
+
+    def places(self, batch: Batch) -> list[int]:
+        if not (self._where and batch.rows):
+            return list(range(len(batch.rows)))
+        table = fields_table(self._where, batch.records)
+        return list(passing(self._where, table, lambda: self._types, has_only_text=batch.has_only_text).tolist())
+
+
 def rows_kept(where: str, file: DataFile, start: int, stop: int | None) -> int:
-    return sum(len(batch.passing(where)) for batch in batches(file, start, stop))
+    kept = Filter(where, [file])
+    return sum(len(kept.places(batch)) for batch in batches(file, start, stop))

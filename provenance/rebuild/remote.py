@@ -8,6 +8,7 @@ import weakref
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
+from urllib.parse import unquote
 
 from provenance import limits
 from provenance.checks.findings import finding
@@ -36,7 +37,7 @@ def _hub_address(url: str) -> str | None:
         map(re.escape, filter(None, ["https://huggingface.co", os.environ.get("HF_ENDPOINT", "").rstrip("/")]))
     )
     if link := re.fullmatch(rf"(?:{hubs})/datasets/([\w.-]+/[\w.-]+)/(?:resolve|blob)/([^/]+)/([^?]+)(?:\?.*)?", url):
-        return f"hf://datasets/{link[1]}@{link[2]}/{link[3]}"
+        return f"hf://datasets/{link[1]}@{link[2]}/{unquote(link[3])}"
     return url if re.match(r"hf://datasets/[\w.-]+/[\w.-]+(@[^/]+)?(/|$)", url) else None
 
 

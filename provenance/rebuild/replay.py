@@ -146,6 +146,9 @@ class Replay:
         is_uncertain = any(
             step.dedupe and (is_drawn or any(s.holdout for s in steps[:at])) for at, step in enumerate(steps)
         )
+        claim = self.manifest.corpus and self.manifest.corpus.rows
+        # Our own draw cannot contradict such a claim, but it can show that the claim is reachable.
+        is_uncertain = is_uncertain and not (claim and claim.contains(len(self.result.rows)))
         is_partial = self.problem or self.left_out or self.lacking_benchmarks
         if is_partial or is_uncertain or any(body.unreadable_rows for body in self.bodies):
             return None

@@ -87,7 +87,11 @@ class _Download:
             if int(span[1]) == self._sink.tell() and self._size in (None, int(span[2])):
                 self._size = int(span[2])
                 return
-        elif status == 200:
+            self._sink.seek(0)
+            self._sink.truncate()
+            self._size = None
+            raise _InterruptedError("it changed while it was being fetched")
+        if status == 200:
             self._sink.seek(0)
             self._sink.truncate()
             self._validator = headers.get("ETag") or headers.get("Last-Modified")
@@ -111,16 +115,20 @@ class _Download:
     def run(self) -> None:
         import httpx
 
-        for wait in (*RETRY_WAITS, None):
+        waits, furthest = list(RETRY_WAITS), 0
+        while True:
             try:
                 return self._attempt()
             except (_InterruptedError, httpx.HTTPError, httpx.InvalidURL) as error:
-                if wait is None or isinstance(error, httpx.ConnectTimeout):
+                # A large file may be cut many times. Only attempts that get no further are counted.
+                if self._sink.tell() > furthest:
+                    waits, furthest = list(RETRY_WAITS), self._sink.tell()
+                if not waits or isinstance(error, httpx.ConnectTimeout):
                     reason = str(error) or type(error).__name__
                     raise UnavailableError(
                         f"{place_of(self._url)} could not be fetched ({reason}); try again"
                     ) from None
-                time.sleep(wait)
+                time.sleep(waits.pop(0))
 
 
 def fetch_url(address: str, sha256: str | None, allowed_hosts: Sequence[str], most_bytes: int | None = None) -> Fetched:
