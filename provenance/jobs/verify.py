@@ -36,6 +36,7 @@ from provenance.rebuild.sourcing import Sourcing
 from provenance.report.context import Citable
 from provenance.report.model import InputFile
 from provenance.report.outputs import is_output
+from provenance.report.statement import digest_of
 from provenance.rows.hub import Hub
 from provenance.scanning.body import CORPUS_ROLE
 
@@ -136,6 +137,9 @@ class Verification(Job):
             for file in self._shipment.files
             if file.is_present and file.name not in scanned
         ]
+        if self.policy.base_config:
+            config = self.policy_document.folder / self.policy.base_config
+            artifacts.append(InputFile(path=config.name, role="base-config", sha256=digest_of(config).sha256))
         return [document_read(self.manifest, "manifest"), *super().documents(), *self._dossier.inputs, *artifacts]
 
     def citable(self) -> list[Citable]:

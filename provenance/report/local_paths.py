@@ -16,7 +16,7 @@ from provenance.manifest.policy import Policy
 from provenance.report.model import Report
 from provenance.storage import flow_home
 
-_PATH_PARAMETERS = ("manifest", "root", "policy", "out", "sign", "paths", "evidence", "against")
+_PATH_PARAMETERS = ("manifest", "root", "policy", "out", "sign", "lock", "paths", "evidence", "against")
 # The data's own text, and ids that come from it or from a benchmark.
 _VERBATIM = ("excerpt", "item_text", "row_id", "item_id", "leaked_ids", "clean_ids", "uncheckable_items")
 
@@ -24,9 +24,8 @@ _VERBATIM = ("excerpt", "item_text", "row_id", "item_id", "leaked_ids", "clean_i
 def _named(request: Mapping[str, Any], policy: Document[Policy]) -> Iterator[Path]:
     for value in filter(None, map(request.get, _PATH_PARAMETERS)):
         yield from (Path(text) for text in ([value] if isinstance(value, str) else value) if "://" not in text)
-    yield from (
-        policy.folder / text for text in (*policy.value.benchmarks, *(each.path for each in policy.value.allow))
-    )
+    files = (*policy.value.benchmarks, *(each.path for each in policy.value.allow), policy.value.base_config)
+    yield from (policy.folder / text for text in files if text)
 
 
 def _spellings(path: Path) -> set[str]:

@@ -60,7 +60,7 @@ def _of_submission(report: Report, request: Mapping[str, Any], out: Path, own_na
         elif read.role == "evidence" and auditors[read.path] > 0:
             auditors[read.path] -= 1
             place = "elsewhere"
-        elif read.role == "allowed":
+        elif read.role in ("allowed", "base-config"):
             place = "elsewhere"
         material = _material(read, place)
         materials.append(_measured(material, file) if file and place == "folder" and not read.sha256 else material)

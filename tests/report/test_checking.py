@@ -15,7 +15,7 @@ from provenance import InputError, check_report
 from provenance.report.html import report_html
 from provenance.report.verdict import verdict_markdown
 from tests.report.reading import report_in
-from tests.samples import FERRY, ITEMS, PROSE, flow, hits_in, write_jsonl
+from tests.samples import FERRY, ITEMS, PROJECT, PROSE, flow, hits_in, write_jsonl
 from tests.submissions import EXAM, ROWS, Folder
 
 FILES = ("report.json", "verdict.md", "report.html", "hits.parquet")
@@ -89,6 +89,13 @@ def test_the_statement_binds_the_outcome_to_all_that_it_rests_on(out, folder):
     assert [each["digest"]["sha256"] for each in predicate["benchmarks"]] == [report["benchmarks"][0]["digest"]]
     assert predicate["outcome"] == "fail"
     assert (predicate["product"], predicate["settings"]) == (report["product"], report["settings"])
+
+
+def test_the_auditors_copy_of_the_base_config_is_attested_too(example):
+    inputs = json.loads((example("svg") / "attestation.json").read_bytes())["predicate"]["inputs"]
+    [config] = [each for each in inputs if each["role"] == "base-config"]
+    assert config["place"] == "elsewhere"
+    assert config["digest"]["sha256"] == sha256(PROJECT / "examples/auditor" / config["name"])
 
 
 def test_the_command_says_what_it_shows_and_what_changed(out, folder):

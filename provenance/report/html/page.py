@@ -14,7 +14,7 @@ from provenance.report.html.heat_map import heat_map_of
 from provenance.report.html.view import Room, view_of
 from provenance.report.model import Report
 from provenance.report.plain import printable
-from provenance.report.sentences import percent
+from provenance.report.sentences import percent, summary_of
 from provenance.report.verdict import verdict_paragraphs
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def _environment() -> "Environment":
     )
     for name, file in (("style", "report.css"), ("script", "report.js")):
         environment.globals[name] = {key: Markup(text) for key, text in _asset(file).items()}
-    environment.globals["words"] = wording
+    environment.globals.update(words=wording, summary_of=summary_of)
     environment.filters.update(counted=counted, figure=wording.figure, percent=percent, size=wording.size)
     return environment
 
