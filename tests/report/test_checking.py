@@ -3,8 +3,6 @@
 import base64
 import hashlib
 import json
-import shutil
-from pathlib import Path
 
 import pytest
 from cryptography.hazmat.primitives import serialization as forms
@@ -19,7 +17,6 @@ from tests.samples import FERRY, ITEMS, PROJECT, PROSE, flow, hits_in, write_jso
 from tests.submissions import EXAM, ROWS, Folder
 
 FILES = ("report.json", "verdict.md", "report.html", "hits.parquet")
-STORED = Path(__file__).parent / "version_1"
 
 
 def sha256(path):
@@ -263,18 +260,16 @@ def test_a_bad_key_is_refused_before_any_work(folder, out, tmp_path):
             check_report(out, key=key)
 
 
-def test_a_stored_report_of_version_1_still_opens_and_checks(tmp_path):
-    """The stored files are never made again. If this fails, a released format has been broken."""
-    result = check_report(STORED / "report", key=STORED / "signer.pub", inputs=STORED / "submission")
+def test_a_stored_report_of_version_1_still_opens_and_checks(stored):
+    old, new = stored / "report", stored / "new"
+    result = check_report(old, key=stored / "signer.pub", inputs=stored / "submission")
     assert (result.problems, result.is_authentic, result.outcome) == ([], True, "fail")
-    report = report_in(STORED / "report")
-    assert verdict_markdown(report).startswith("Fails. 1 row") and "<mark>" in report_html(report)
+    assert verdict_markdown(report_in(old)).startswith("Fails. 1 row") and "<mark>" in report_html(report_in(old))
 
-    shutil.copytree(STORED / "submission", tmp_path / "submission")
-    provenance.verify_manifest(tmp_path / "submission/manifest.yaml", against=STORED / "quiz.jsonl", out=tmp_path / "o")
-    assert hits_in(STORED / "report")[0].keys() <= hits_in(tmp_path / "o")[0].keys()
-    stored, fresh = (json.loads((out / "report.json").read_bytes()) for out in (STORED / "report", tmp_path / "o"))
-    assert field_paths(stored) <= field_paths(fresh)
+    provenance.verify_manifest(stored / "submission/manifest.yaml", against=stored / "quiz.jsonl", out=new)
+    assert hits_in(old)[0].keys() <= hits_in(new)[0].keys()
+    then, now = (field_paths(json.loads((out / "report.json").read_bytes())) for out in (old, new))
+    assert then <= now
 
 
 def field_paths(value, path=""):

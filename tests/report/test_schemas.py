@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import pytest
 import yaml
@@ -32,10 +31,10 @@ def test_every_shipped_file_fits_its_schema(name):
     assert errors(name, documents[0] | {"unheard_of": 1})
 
 
-def test_real_reports_fit_their_schema(example, tmp_path):
+def test_real_reports_fit_their_schema(example, stored, tmp_path):
     exam = PROJECT / "examples/auditor/house-exam.jsonl"
     provenance.decontaminate(PROJECT / "examples/svg-leaked/data", against=exam, out=tmp_path)
-    for out in (*map(example, EXAMPLE_NAMES), tmp_path, Path(__file__).parent / "version_1/report"):
+    for out in (*map(example, EXAMPLE_NAMES), tmp_path, stored / "report"):
         report = json.loads((out / "report.json").read_bytes())
         assert errors("report", report) == []
     assert errors("report", report | {"outcome": "fine"}) and errors("report", report | {"schema_version": 2})
