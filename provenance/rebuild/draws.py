@@ -24,7 +24,8 @@ def shuffled(rows: Ints, seed: int) -> Ints:
 
 
 def sampled(rows: Ints, count: int, seed: int) -> Ints:
-    return rows[np.sort(_order("sample", seed, len(rows))[:count])]
+    places: Ints = np.sort(_order("sample", seed, len(rows))[:count])
+    return np.take(rows, places)
 
 
 def held_out(rows: Ints, fraction: float, seed: int) -> tuple[Ints, Ints]:

@@ -52,8 +52,10 @@ def draw_checks(manifest: Document[Manifest], *, has_training_file: bool) -> Ite
 
 def problem_checks(manifest: Document[Manifest], replay: Replay | None) -> Iterator[Check]:
     if replay and replay.problem:
-        summary = f"The steps could not be replayed, so every row was treated as trained on: {replay.problem}"
-        yield finding("lineage", "replay", CORPUS, "unverified", summary, [manifest.cite("sources")])
+        # What a template would have put together is text that nobody has scanned.
+        status: Status = "unchecked" if replay.has_unscanned_templates else "unverified"
+        summary = f"A step could not be replayed, and was taken to remove no row: {replay.problem}"
+        yield finding("lineage", "replay", CORPUS, status, summary, [manifest.cite("sources")])
 
 
 def official_checks(official: OfficialOverlap) -> Iterator[Check]:

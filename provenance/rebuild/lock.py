@@ -63,7 +63,7 @@ def lock_of(name: str, bodies: Sequence[Body], fetched: Mapping[str, Fetched], u
             name=body.name,
             origin=body.source.origin if remote else "path",
             place=remote.place if remote else body.source.path or "",
-            revision=remote and remote.revision,
+            revision=remote.revision if remote else None,
             files=[LockedFile(path=scan.file.name, bytes=scan.size, sha256=scan.sha256) for scan in body.row_files],
         )
 

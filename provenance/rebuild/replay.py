@@ -1,7 +1,9 @@
 """Replaying a manifest over its scanned sources: what `rebuild-corpus` writes and `verify-manifest` judges."""
 
 import os
+import tempfile
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -51,7 +53,7 @@ def rows_of(body: Body, fetched: Fetched | None) -> int:
 
 
 class Replay:
-    """`problem` says why the steps could not be carried out. Nothing is then taken to have been removed."""
+    """`problem` says why the steps could not be carried out. A step that failed is taken to remove nothing."""
 
     def __init__(self, job: Job, manifest: Manifest, fetched: Mapping[str, Fetched], selectors: Selectors) -> None:
         self._job, self.manifest, self._fetched, self._selectors = job, manifest, fetched, selectors
@@ -59,33 +61,57 @@ class Replay:
         # A source of pictures has rows to count, and none to read.
         self.bodies = [body for body in training if body.is_read_whole and (body.row_files or not body.rows)]
         self.left_out = [body for body in training if not any(body is each for each in self.bodies)]
-        self.result, self.possible = Result(), hits.NONE
+        self.result = Result()
+        self._possible: Ints | None = None
+        self._unfiltered: set[str] = set()
         self.problem: str | None = None
 
     def run(self, folder: Path, *, keeps_rows: bool) -> None:
-        kinds = {step.dedupe for step in self.manifest.steps if step.dedupe}
-        fingerprints = Fingerprints(folder, near="near" in kinds)
-        self.pool = Pool(folder, fingerprints if kinds else None, self._job.progress)
-        self._job.progress.begin("Replaying the steps", sum(scan.size or 0 for b in self.bodies for scan in b.scans))
         try:
-            intakes = {body.name: self._take_in(body, keeps_rows) for body in self.bodies}
-            self._scan_templates()
-            self.result = carry_out(self.manifest, intakes, fingerprints, self._flagged)
-            self.possible = possible_rows(self.manifest, self.pool.count, fingerprints, self._flagged)
+            while not self._attempt(Path(tempfile.mkdtemp(dir=folder)), keeps_rows and not self.problem):
+                pass
         except UnavailableError as error:
-            self.problem = str(error)
+            self.problem = self.problem or str(error)
         except OSError as error:
             self.problem = f"the rows cannot be stored ({error.strerror or 'a write failed'}); free some space"
 
+    def _attempt(self, folder: Path, keeps_rows: bool) -> bool:
+        """False if a source's own steps failed. The next attempt keeps all its rows, so the other steps still count."""
+        kinds = {step.dedupe for step in self.manifest.steps if step.dedupe}
+        fingerprints, intakes = Fingerprints(folder, near="near" in kinds), {}
+        self.pool = Pool(folder, fingerprints if kinds else None, self._job.progress)
+        self._job.progress.begin("Replaying the steps", sum(scan.size or 0 for b in self.bodies for scan in b.scans))
+        for body in self.bodies:
+            try:
+                intakes[body.name] = self._take_in(body, keeps_rows)
+            except UnavailableError as error:
+                self.problem = self.problem or f"in {body.name}, {error}"
+                if body.name in self._unfiltered:
+                    raise
+                self._unfiltered.add(body.name)
+                return False
+        self._scan_templates()
+        if not self.problem:
+            self.result = carry_out(self.manifest, intakes, fingerprints, self._flagged)
+        self._possible = possible_rows(self.manifest, self.pool.count, fingerprints, self._flagged)
+        return True
+
+    @property
+    def possible(self) -> Ints:
+        return hits.NONE if self._possible is None else self._possible
+
+    @property
+    def has_unscanned_templates(self) -> bool:
+        unscanned = (body for body in self.bodies if self._possible is None or body.name in self._unfiltered)
+        return any(body.source and _has_templates(body.source) for body in unscanned)
+
     def _take_in(self, body: Body, keeps_rows: bool) -> Intake:
+        if body.source and body.name in self._unfiltered:
+            body = replace(body, source=body.source.model_copy(update={"where": None, "take": None, "columns": {}}))
         assert body.source
         fetched = self._fetched.get(body.name)
-        try:
-            intake = self.pool.add(
-                body, fetched and fetched.windows, keeps_rows=keeps_rows or _has_templates(body.source)
-            )
-        except UnavailableError as error:
-            raise UnavailableError(f"in {body.name}, {error}") from None
+        windows = fetched.windows if fetched else None
+        intake = self.pool.add(body, windows, keeps_rows=keeps_rows or _has_templates(body.source))
         split = f", split {body.source.hub.split or 'all'}" if fetched and body.source.hub else ""
         intake.description = (
             f"{counted(len(body.row_files), 'file')} of {fetched.title if fetched else body.source.path}{split}"
@@ -94,7 +120,7 @@ class Replay:
 
     def _scan_templates(self) -> None:
         """A template can put together an item that no field holds by itself."""
-        names = {body.name for body in self.bodies if body.source and _has_templates(body.source)}
+        names = {body.name for body in self.bodies if body.source and _has_templates(body.source)} - self._unfiltered
         if spools := [spool for spool in self.pool.spools if spool.source in names]:
             scans = self._job.scan_files([DataFile(str(spool.path), spool.path.name) for spool in spools], here=True)
             for scan in scans:
@@ -156,7 +182,7 @@ class Replay:
 
     def mark_removed(self) -> None:
         """Hits in rows that no faithful replay would keep are not held against their source."""
-        if self.problem:
+        if self._possible is None:
             return
         kept = hits.positions_by_file(self.pool, self.possible)
         for body, _, scan in hits.scans_with_hits(self.bodies):

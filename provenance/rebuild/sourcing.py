@@ -69,7 +69,8 @@ class Sourcing:
 
     def _benchmarks_removed(self) -> set[str]:
         """Those of which a training source holds items that only the replay takes out."""
-        index, splits, numbers = self._job.index, self._job.benchmarks.splits, set()
+        index, splits = self._job.index, self._job.benchmarks.splits
+        numbers: set[int] = set()
         for body, _, scan in hits.scans_with_hits(self._job.bodies if index else ()):
             found = scan.scanned.hits.filter(hits.is_contaminated(scan.scanned.hits))
             is_removed = np.isin(found["row"].to_numpy(), body.removed_rows.get(scan.file.name, hits.NONE))

@@ -46,6 +46,27 @@ def test_a_condition_that_cannot_be_replayed_removes_nothing(recipe, leaky):
     assert recipe.statuses("lineage", "replay") == {"corpus": "unverified"}
 
 
+@pytest.mark.parametrize(("run", "outcome"), [("verify", "pass"), ("rebuild", "inconclusive")])
+def test_a_broken_condition_does_not_undo_the_other_steps(recipe, run, outcome):
+    recipe.ship("mistyped", [ROWS[0], EXAM[1]], where="absent < 40")
+    recipe.ship("sound", LEAKY, where="n < 40")
+    recipe.write("removed.jsonl", EXAM[1:2])
+    recipe.steps({"decontaminate": ["removed.jsonl"]})
+    assert getattr(recipe, run)().outcome == outcome
+    assert {(source, row) for source, row, _ in recipe.hits} >= {("mistyped", 1), ("sound", 40)}
+
+
+def test_a_template_that_could_not_be_filled_is_not_clean(recipe):
+    recipe.ship("own", ROWS, where="absent < 40", columns={"text": "{answer} {question}"})
+    assert recipe.verify().outcome == "inconclusive"
+
+
+def test_a_training_set_with_documented_contamination_gets_a_caveat(recipe):
+    recipe.ship("own", ROWS, hub={"repo": "openai/prm800k", "split": "train"})
+    caveats = [check.summary for check in recipe.verify().checks if check.status in ("declared", "unverified")]
+    assert any("on record as holding test items of hendrycks-math" in summary for summary in caveats)
+
+
 def test_a_seed_cannot_excuse_a_leak(recipe, leaky):
     recipe.declare("set", hub=TRAIN, sample={"rows": 2})
     recipe.steps({"holdout": {"fraction": 0.5}}, rows=1)
