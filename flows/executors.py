@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 from prefect.settings import get_current_settings
-from prefect_dask import DaskTaskRunner
+from prefect_dask.task_runners import DaskTaskRunner
 
 from provenance.limits import MIB
 from provenance.rows.streams import file_state
@@ -18,7 +18,7 @@ from provenance.scanning.shard import ShardTask
 
 # Recording a task costs more than scanning a small file, so only the first few of those are recorded.
 _RECORDED_SMALL_FILES, _SMALL_BYTES = 16, 64 * MIB
-_scan_shard = task(scan_shard, name="scan-shard", cache_policy=NO_CACHE, persist_result=False)
+_scan_shard = task(name="scan-shard", cache_policy=NO_CACHE, persist_result=False)(scan_shard)
 
 
 def _is_loopback(address: str) -> bool:

@@ -48,7 +48,7 @@ def run_stages(make_job: Callable[[], _Job]) -> _Job:
     with handing_over(job):
         for stage in job.STAGES:
             # Never cached: Prefect would key the result on a path, and so vouch for a file that has since changed.
-            task(_run_stage, name=stage.replace("_", "-"), cache_policy=NO_CACHE, persist_result=False)(stage)
+            task(name=stage.replace("_", "-"), cache_policy=NO_CACHE, persist_result=False)(_run_stage)(stage)
     if isinstance(job, Job):
         publish(job.report)
     return job

@@ -2,6 +2,8 @@
 
 import hashlib
 from pathlib import Path
+from typing import cast
+from uuid import UUID
 
 from flows.watch.flow import NAME, watch
 from flows.watch.watchfile import WatchedJob, Watchfile
@@ -30,7 +32,7 @@ def _deployed(client: SyncPrefectClient) -> list[DeploymentResponse]:
 
 
 def _add(runner: Runner, client: SyncPrefectClient, job: WatchedJob, name: str, path: Path) -> None:
-    identifier = runner.add_flow(
+    added = runner.add_flow(
         watch,
         name=name,
         schedules=[Cron(job.cron, timezone=job.timezone)] if job.cron else [],
@@ -40,6 +42,7 @@ def _add(runner: Runner, client: SyncPrefectClient, job: WatchedJob, name: str, 
         concurrency_limit=ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW),
         entrypoint_type=EntrypointType.MODULE_PATH,
     )
+    identifier = cast(UUID, added)  # It would be a coroutine only inside an event loop.
     # A server that was killed during a run forgets the lease on its slot, and would cancel every later run.
     if (limit := client.read_deployment(identifier).global_concurrency_limit) and limit.active_slots:
         client.update_global_concurrency_limit(limit.name, GlobalConcurrencyLimitUpdate(active_slots=0))

@@ -7,11 +7,10 @@ from uuid import UUID
 
 from flows.stages import flow, run_stages
 from flows.watch.plan import Plan, plans_in, read_watchfile
-from flows.watch.run import Audit, Result, killed, run_job
+from flows.watch.run import Audit, Result, breaking, killed, run_job
 from flows.watch.summary import changes_markdown
 from flows.watch.watchfile import Watchfile
 from provenance.errors import InputError
-from provenance.jobs.job import Job
 from provenance.progress import Progress
 
 # isort: split
@@ -19,9 +18,9 @@ from provenance.progress import Progress
 from prefect import Flow
 from prefect.artifacts import create_markdown_artifact
 from prefect.client.orchestration import get_client
-from prefect.client.schemas.objects import FlowRun
+from prefect.client.schemas.objects import FlowRun, State
 from prefect.runtime import deployment
-from prefect.states import Cancelled, Completed, Failed, State
+from prefect.states import Cancelled, Completed, Failed
 
 NAME = "watch"
 # `flow serve` hands its runs the watch file as it was at the start, so that they can alert if an edit breaks it.
@@ -43,12 +42,11 @@ def final_state(result: Result) -> State[Any]:
 
 
 def _report_broken_file(path: Path, name: str, error: InputError) -> State[Any]:
-    def audit(out: Path) -> Job:
-        raise error
-
     jobs = Watchfile.model_validate_json(os.environ[AS_SERVED]).jobs if AS_SERVED in os.environ else []
     job = next((job for job in jobs if job.name == name), None)
-    return final_state(run_job(Plan(job, path.absolute().parent), audit)) if job else Failed(message=str(error))
+    if not job:
+        return Failed(message=str(error))
+    return final_state(run_job(Plan(job, path.absolute().parent), breaking(error)))
 
 
 def _report_crash(flow: Flow[..., Any], flow_run: FlowRun, state: State[Any]) -> None:

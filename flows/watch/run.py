@@ -71,9 +71,16 @@ class Result:
         return trouble_from(error)
 
 
-def killed(out: Path) -> Job:
-    """Stands in for the audit of a run that could not speak for itself."""
-    raise UnavailableError("a run was killed before it finished; if nobody stopped it, check the machine's memory")
+def breaking(error: AssayError) -> Audit:
+    """Stands in for a run that cannot take place, so that the reason is announced as any other."""
+
+    def audit(out: Path) -> Job:
+        raise error
+
+    return audit
+
+
+killed = breaking(UnavailableError("a run was killed before it finished; if nobody stopped it, check the memory"))
 
 
 def _publish(plan: Plan, audit: Audit, history: History, lost: str | None, result: Result) -> History:

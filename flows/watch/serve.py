@@ -7,8 +7,10 @@ import sys
 from contextlib import ExitStack, closing, suppress
 
 from flows import launch, server
+from flows.watch.plan import plans_in
+from flows.watch.run import breaking, run_job
 from flows.watch.watchfile import Watchfile
-from provenance.errors import InputError
+from provenance.errors import InputError, UnavailableError
 from provenance.manifest import Document
 
 
@@ -38,7 +40,13 @@ def _serve(document: Document[Watchfile], local: server.LocalServer | None, quie
     sys.stdout.flush()
     # The runner takes SIGTERM itself: it cancels the runs under way and pauses the schedules.
     signal.signal(signal.SIGINT, runner.handle_sigterm)
-    asyncio.run(runner.start())
+    try:
+        asyncio.run(runner.start())
+    except Exception as cause:  # Silence would pass for clean data.
+        error = UnavailableError("flow serve has stopped, and runs no more jobs; check Prefect's server, and restart")
+        for plan in plans_in(document):
+            run_job(plan, breaking(error))
+        raise error from cause
 
 
 def serve(document: Document[Watchfile], *, port: int | None, quiet: bool) -> int:

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from flows.watch import run, webhook
+from flows.watch.plan import checked_watchfile
 from provenance.jobs.scan import Scan
 from tests.samples import FERRY, FERRY_SOLUTION, ITEMS, KILN, PROJECT, PROSE, write_jsonl
 
@@ -124,6 +125,17 @@ def test_a_job_that_is_killed_every_time_is_announced_once(team, receiver):
     assert team.run().exit_status == 0
     [alert] = receiver.alerts
     assert "killed before it finished" in alert["text"]
+
+
+def test_an_edit_that_breaks_a_served_watch_file_alerts(team, receiver, monkeypatch):
+    monkeypatch.setenv("PREFECT_HOME", str(team.folder / "prefect"))
+    from flows.watch.flow import AS_SERVED, watch
+
+    monkeypatch.setenv(AS_SERVED, checked_watchfile(team.watchfile).value.model_dump_json())
+    team.watch(keep="many")
+    assert watch.fn(str(team.watchfile), "web").is_failed()
+    [alert] = receiver.alerts
+    assert "watch.yaml:4" in alert["text"]
 
 
 def test_the_webhook_is_retried_as_it_asks(team, receiver, pauses):

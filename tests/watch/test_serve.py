@@ -21,10 +21,10 @@ EVERY_FIVE_SECONDS = "* * * * * */5"
 
 
 @contextmanager
-def serving(team):
+def serving(team, **settings):
     """The command, with a client of the server that it has started."""
     log = team.folder / "serve.log"
-    environment = os.environ | {"PYTHONPATH": str(PROJECT), "PREFECT_RUNNER_POLL_FREQUENCY": "1"}
+    environment = os.environ | {"PYTHONPATH": str(PROJECT), "PREFECT_RUNNER_POLL_FREQUENCY": "1"} | settings
     with log.open("w") as sink:
         command = [sys.executable, "-m", "flows", "serve", team.watchfile]
         process = subprocess.Popen(command, stdout=sink, stderr=sink, env=environment, start_new_session=True)
@@ -99,6 +99,16 @@ def test_a_schedule_fires_alerts_once_survives_a_killed_run_and_a_restart(team, 
         assert [hit["item_id"] for alert in receiver.alerts for hit in alert["new_hits"]] == ["ferry"]
         process.kill()
         wait_for(lambda: not is_listening(server))
+
+
+def test_losing_the_server_ends_the_command_with_an_alert(team, receiver):
+    with serving(team, PREFECT_CLIENT_MAX_RETRIES="0") as (process, server):
+        wait_for(lambda: deployments(server)["web"]["status"] == "READY")
+        [child] = [each for each in psutil.Process(process.pid).children() if "uvicorn" in " ".join(each.cmdline())]
+        child.kill()
+        assert process.wait(400) == 3
+    [alert] = receiver.alerts
+    assert "flow serve has stopped" in alert["text"]
 
 
 def test_once_runs_every_job_as_a_flow_run_and_exits_with_the_gravest_status(team, receiver, flow_home):
