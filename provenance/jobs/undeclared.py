@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from provenance import limits
 from provenance.checks.findings import by_key
 from provenance.checks.reads import files_read, is_written_out
 from provenance.checks.record import Evidence
@@ -11,13 +12,15 @@ from provenance.evidence.facts import FileRead
 from provenance.evidence.weights import is_model_companion, is_weights
 from provenance.jobs.dossier import CODE, STATE_FILES, Dossier
 from provenance.jobs.submission import Submission
-from provenance.rows.layout import data_suffix
+from provenance.rows.layout import DATA_SUFFIXES, data_suffix
 from provenance.rows.locate import Listing
 from provenance.scanning.body import UNDECLARED, Body
 
 _NOT_DATA = {".whl", ".so", ".dll", ".dylib", ".pyc", ".ttf", ".otf", ".woff", ".woff2", ".pdf", ".wandb", ".ico"}
 _SETTINGS = ("config.json", "tokenizer.json", "vocab.json", "vocab.txt", "merges.txt", "tokens_map.json", "index.json")
 _MOST_BY_NAME = 10
+# A log is no training data, and scanning a long one would double the time and memory of searching it.
+_LONGEST_SCANNED_LOG = 8 * limits.MIB
 
 
 def _is_no_data(name: str) -> bool:
@@ -65,10 +68,12 @@ def _made_decisive(body: Body, read: dict[str, Evidence]) -> Iterator[Body]:
 
 def bodies_to_scan(submission: Submission, dossier: Dossier, read: dict[str, Evidence]) -> list[Body]:
     bodies = [each for body in submission.bodies for each in _made_decisive(body, read)]
-    declared = submission.declared
+    declared, sizes = submission.declared, {each.path: each.bytes or 0 for each in dossier.inputs}
     for file in submission.files:
         name, kind, suffix = file.name, dossier.kinds.get(file.name), data_suffix(file.name)
-        if name not in declared and (name in read or (kind and suffix not in _NOT_DATA and "tfevents" not in name)):
+        is_long_log = kind == "log" and suffix not in DATA_SUFFIXES and sizes.get(name, 0) > _LONGEST_SCANNED_LOG
+        may_be_data = kind and suffix not in _NOT_DATA and "tfevents" not in name and not is_long_log
+        if name not in declared and (name in read or may_be_data):
             listing = Listing([replace(file, descriptive=False)])
             bodies.append(Body(name, UNDECLARED, listing, is_decisive=name in read, may_lack_text=True))
     return bodies

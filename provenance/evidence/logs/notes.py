@@ -15,6 +15,7 @@ class Notes:
     def __init__(self, file: EvidenceFile) -> None:
         self.file = file
         self.line = Line(0, "")
+        self.lines_read = 0
         self.counted = False
         """Whether a format has already read a count from this line."""
         self.current = Draft()

@@ -13,11 +13,15 @@ from provenance.evidence.logs.rule import Reach, Rule
 PATTERN_SECONDS = 5.0
 _ENDS = 2
 _ROUTINE = 200
+# Python reads a few thousand lines a second. Past the first budget, each block has only the second.
+_THOROUGH_LINES, _BLOCK_LINES = 10_000, 60
+_BANNER, _BANNER_LINES = r"Running train|Unsloth", 10
 
 
 def apply_rules(notes: Notes, batch: Segments, rules: Sequence[Rule], extra_patterns: Sequence[str]) -> None:
     extra = dict(_extra_counts(notes, batch, extra_patterns))
-    wanted = _worth_reading(batch, rules)
+    wanted = _worth_reading(batch, rules, max(_THOROUGH_LINES - notes.lines_read, _BLOCK_LINES))
+    notes.lines_read += int(wanted.sum())
     wanted[list(extra)] = True
     chosen = batch.where(wanted)
     if not len(chosen.numbers):
@@ -48,7 +52,7 @@ def _any_of(rules: Sequence[Rule], *reaches: Reach) -> str:
     return "|".join(f"(?:{rule.screen})" for rule in rules if rule.reach in reaches)
 
 
-def _worth_reading(batch: Segments, rules: Sequence[Rule]) -> Mask:
+def _worth_reading(batch: Segments, rules: Sequence[Rule], budget: int) -> Mask:
     progress = batch.matching(_any_of(rules, "progress"))
     wanted = progress.copy()
     wanted[~progress] = batch.where(~progress).matching(_any_of(rules, "always", "quiet"))
@@ -58,10 +62,29 @@ def _worth_reading(batch: Segments, rules: Sequence[Rule]) -> Mask:
     keep = found.matching(_any_of(rules, "always"))
     loose = ~keep & ~progress[wanted]
     keep[loose] = _not_routine(found.where(loose))
+    if keep.sum() > budget:
+        keep = _most_telling(found, keep, loose, budget)
     # The lines next to a statement, and at either end, show where the run had got to.
     padded = np.pad(keep, _ENDS, constant_values=True)
     wanted[wanted] = np.convolve(padded, np.ones(2 * _ENDS + 1, np.bool_), "valid")
     return wanted
+
+
+def _most_telling(found: Segments, keep: Mask, loose: Mask, budget: int) -> Mask:
+    """Of more statements than can be read: the banners, and the first and last of each other sort."""
+    keep[keep] = _not_routine(found.where(keep))
+    on_training = np.zeros(len(keep), np.bool_)
+    on_training[keep] = found.where(keep).matching(r"train|Num examples")
+    banners = found.matching(_BANNER)
+    chosen = np.convolve(_ends(banners, budget // 30), np.ones(_BANNER_LINES, np.bool_))[: len(keep)]
+    for sort in (on_training & loose, on_training & ~loose, keep & ~loose, keep & loose):
+        chosen |= _ends(sort, budget // 12)
+    return chosen
+
+
+def _ends(mask: Mask, count: int) -> Mask:
+    places = np.cumsum(mask)
+    return np.asarray(mask & ((places <= count) | (places > places[-1] - count)))
 
 
 def _not_routine(batch: Segments) -> Mask:

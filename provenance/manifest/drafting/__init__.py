@@ -5,6 +5,7 @@ from pathlib import Path
 from provenance.errors import InputError, UnavailableError
 from provenance.manifest.drafting.claims import Declared, Text
 from provenance.manifest.drafting.folder import Folder, read_declaration
+from provenance.manifest.drafting.leftovers import unused_lines
 from provenance.manifest.drafting.markdown import read_markdown
 from provenance.manifest.drafting.merging import settled_sources
 from provenance.manifest.drafting.rendering import render
@@ -20,15 +21,20 @@ def draft_manifest(folder: Path) -> str:
         raise InputError(f"{folder} is not a folder; give the submission's folder")
     declared = Declared(Folder(folder))
     declared.todos += declared.folder.problems
+    written: list[Text] = []
     for file in declared.folder.declarations:
         try:
             text = read_declaration(file)
             if parse := _PARSERS.get(Path(file.name).suffix.lower()):
                 read_tree(parse(text), Text("", file.name, 1), declared)
             else:
-                read_markdown(Text(text, file.name, 1), declared)
+                written.append(Text(text, file.name, 1))
+                read_markdown(written[-1], declared)
         except LineError as error:
             declared.todos.append(f"{file.name}:{error.line} could not be read: {error}")
         except UnavailableError as error:
             declared.todos.append(f"{file.name} could not be read to its end: {error}")
-    return render(declared, settled_sources(declared))
+    sources = settled_sources(declared)
+    for document in written:
+        declared.todos += unused_lines(document, declared)
+    return render(declared, sources)

@@ -109,7 +109,10 @@ class Declared:
     mentions: int = 0
 
     def state(self, key: str, value: Text | None) -> None:
-        """`key` is `name`, `base model`, `base revision`, `total`, `training file` or `holdout`. The first stands."""
+        """`key` is `name`, `base model`, `base revision`, `total`, `training file`, `holdout` or `split of all`.
+
+        The first stands.
+        """
         if value:
             first = self.values.setdefault(key, value)
             if key != "name" and not agree(first, value):

@@ -234,7 +234,8 @@ def _read_name(claim: SourceClaim, entry: Entry, free: list[Text]) -> bool:
     places = [claim.values[key] for key in ("repo", "git", "url", "path") if key in claim.values]
     tails = [place.saying(_last_part(place.value)) for place in places]
     nouns = [count.saying(noun) for text in free for count, noun in phrases.counts(text) if noun]
-    if given and (given.find(phrases.URL) or given.find(phrases.FILE) or claim.get("repo") in given.value.split("`")):
+    is_repo = given and claim.get("repo") in re.split(r"`| \(", given.value)
+    if given and (given.find(phrases.URL) or given.find(phrases.FILE) or is_repo):
         given = None if tails else given.saying(_last_part(given.value.strip("`")))
     candidates = [name for name in (given, *tails, *nouns, *free, *claim.lists.get("pypi", [])) if name]
     slugs = [name.saying(slug) for name in candidates if (slug := _slug(name.value))]

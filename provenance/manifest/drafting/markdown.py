@@ -28,6 +28,7 @@ from provenance.manifest.syntax import LineError, parse_yaml
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|$)", re.S)
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\(([^\s()]{1,500})\)")
 _NUMBERING = re.compile(r"^(?:(?:source|dataset) )?\d{1,2}[.):]\s", re.I)
+_COLUMNS = re.compile(r"^ {0,8}([A-Za-z][\w./ -]{0,60}?):?[ \t]{2,40}([~≈]?\d[\d,.]{0,14}[kKM]?)((?:[ \t].*)?)$", re.M)
 _SOURCE_FIELDS = {"rows", "repo", "url", "path", "split", "by", "origin", "derived_from", "role", "license"}
 
 
@@ -134,16 +135,36 @@ class _Reader:
             is_led = bool(lead and (lead[0].find(TRAINING) or lead[0].find(ABOUT_DATA)))
             if block.type == "table":
                 self._read_table(block, (*lead, *context), in_sources=in_sources or is_led)
+            elif block.type in ("fence", "code_block") and in_sources:
+                self._read_columns(block, (*lead, *context))
             elif block.type in ("bullet_list", "ordered_list"):
                 for item in block.children:
                     self._read_item(item, (*lead, *context), in_sources=in_sources or is_led)
             lead = ()
-            if block.type == "paragraph":
+            if block.type == "paragraph" and not (in_sources and self._read_stanza(self._text(block), context)):
                 for line in self._lines([block]):
                     self._read_paragraph(line, context, in_sources=in_sources)
                 text = self._plain(block)
                 if text.value.endswith(":"):
                     lead = tuple(text.split(re.compile(r"\.\s"))[-1:])
+
+    def _read_columns(self, block: SyntaxTreeNode, context: Context) -> None:
+        """A table laid out with spaces: a name, a count and perhaps a remark on each line."""
+        first = (block.map[0] if block.map else 0) + 1 + (block.type == "fence")
+        text = Text(block.content[:4000], self._file, first)
+        for row in _COLUMNS.finditer(text.value):
+            name, count, remark = (text.part(*row.span(group)) for group in (1, 2, 3))
+            if not read_overall(name.value, count, self._declared):
+                add_entry(Entry(name, [("rows", count), ("", remark)], context), self._declared)
+
+    def _read_stanza(self, text: Text, context: Context) -> bool:
+        """A line that names a source, above `key: value` lines that describe it."""
+        head, *lines = [text.part(*line.span()) for line in re.finditer(".+", text.value[:4000])] or [text]
+        pairs = [self._pair(line) for line in lines]
+        if len(_SOURCE_FIELDS.intersection(meaning_of(key) for key, _ in pairs)) < 2 or self._pair(head)[0]:
+            return False
+        add_entry(Entry(head.without(_NUMBERING).part(0), pairs, context), self._declared)
+        return True
 
     def _read_paragraph(self, text: Text, context: Context, *, in_sources: bool) -> None:
         label, rest = prose.labelled(text)

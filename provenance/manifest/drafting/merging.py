@@ -26,6 +26,8 @@ def settled_sources(declared: Declared) -> list[SourceClaim]:
     for source in sources:
         _settle_parents(source, sources)
         _match_file(source, sources, declared)
+        if source.origin == "repo" and source.get("role") in ("", "train"):
+            source.offer("split", declared.values.get("split of all"))
     return sources
 
 
@@ -79,7 +81,9 @@ def _renamed(claim: SourceClaim, sources: list[SourceClaim]) -> SourceClaim | No
         if in_one_list or _both("repo", source, claim) or _differ("role", source, claim):
             continue
         theirs = _telling_words(source.get("name"))
-        if name and theirs and (name <= theirs or theirs <= name):
+        # `mutants of provided` are not the provided rows.
+        is_kin = (kind == "derived") != (_kind(source) == "derived") and kind and _kind(source)
+        if name and theirs and not is_kin and (name <= theirs or theirs <= name):
             named.append(source)
         if _both("rows", source, claim):
             fits = not kind or _kind(source) in (kind, None)

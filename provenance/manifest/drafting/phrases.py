@@ -27,6 +27,7 @@ PIN = re.compile(r"(?<![\w.-])[A-Za-z][\w.-]{0,60}==\d[\w.+]{0,30}(?<!\.)")
 _SPLIT_NAME = r"(?:auxiliary_train|train(?:_[a-z]{2,8})?|test|validation|valid|dev)"
 SPLIT = re.compile(
     rf"\bsplits?(?:\s?[:=]\s?[`\"']?|\s[`\"'])([\w+\[\]:%-]{{1,40}})|\b({_SPLIT_NAME})[`\"']?[\s-]splits?\b"
+    rf"|(?-i:(?<=[A-Z\dk]\s))(train|test)(?=[,;]|\.?$)"
     rf"|\b(auxiliary_train)\b|(?:[(\[`]|,\s|\bsplit\s)({_SPLIT_NAME})(?=[)\],;`]|\sonly|\.?$)|^({_SPLIT_NAME})$",
     re.I,
 )
@@ -49,7 +50,7 @@ _NUMBER = r"(?:\d{1,3}(?:[,_]\d{3}){1,4}|\d{1,12})(?:(?:\.\d{1,3})?(?:[km]|\s(?:
 COUNT = re.compile(rf"(?<![\w.,/@:<>-])(?<!>=){_ABOUT}?{_NUMBER}(?![\w%/×-]|[.,]\d|\s%)", re.I)
 _UNITS = phrase(
     r"tokens?|epochs?|steps?|[kmgt]i?b|bytes|param\w{0,6}|shards?|tensors?|layers?|gpus?|hours?|minutes?|seconds?|days?"
-    r"|times|grams?|words|char\w{0,7}|models?|runs?|files?|datasets?|sources?|splits?|seeds|rounds|passes|percent"
+    r"|times|grams?|words|char\w{0,7}|models?|runs?|datasets?|sources?|splits?|seeds|rounds|passes|percent"
     r"|or|and|of|per|to|in|for|with|from|is|was|as|has|were|are|each|at|by|on|plus|this|its"
 )
 _NOT_A_COUNT_AFTER = re.compile(
@@ -78,7 +79,8 @@ def counted_noun(text: Text, end: int) -> str | None:
     following = re.match(r"(?:\s{1,9}[\w/`'’+-]{1,40}){1,5}", text.value[end:])
     taken: list[str] = []
     for word in following[0].split() if following else []:
-        if _UNITS.fullmatch(word):
+        # `10,000 Python files` are rows, and `3 files` are where rows are kept.
+        if _UNITS.fullmatch(word) or (word.lower() in ("file", "files") and not taken):
             break
         taken.append(word)
         if re.fullmatch(rf"{ROW_NOUNS}|[a-z/-]{{2,30}}[^su'’]s", word, re.I):
@@ -95,7 +97,7 @@ def counts(text: Text) -> list[tuple[Text, str]]:
         if _NOT_A_COUNT_AFTER.search(before) and not (noun and re.search(r"\b(?:of|in)\s$", before)):
             continue
         opens = re.search(r"(?:^|[(:—–]|\bn\s?=|\bkept|\btotal(?: of| is)?)\s{0,3}$", before, re.I)
-        is_alone = opens and re.match(r"\s{0,3}(?:$|[).,;]|kept|total|in total|of\s\d)", after)
+        is_alone = opens and re.match(r"\s{0,3}(?:$|[).,;]|kept|sampled|used|total|in total|of\s\d)", after)
         if (noun or is_alone or re.match(r"\s(?:were\s)?kept", after)) and (
             count := as_count(text.part(*match.span()))
         ):

@@ -24,7 +24,7 @@ from provenance.manifest.drafting.vocabulary import (
 _LONGEST_PASSAGE = 4000
 _SENTENCE = re.compile(r"(?<!approx)(?<!e\.g)(?<!i\.e)[.!?]\s+(?=\S)")
 _CLAUSE = re.compile(r";\s|,?\s(?:but|while|whereas)\s(?!(?:\w{1,5}\s){0,2}(?:not|never|only|abandoned|discarded)\b)")
-_ITEM = re.compile(r",\s(?:and\s|plus\s|or\s)?|\s(?:and|plus|or|nor|\+)\s|:\s")
+_ITEM = re.compile(r",\s(?:and\s|plus\s|or\s)?|\s(?:and|plus|or|nor|\+|=)\s|:\s")
 _LABEL = re.compile(
     r"\*\*([^*]{1,100}?):?\*\*:?|((?:[^\s:]{1,100}\s){0,5}?[^\s:]{1,100}?)(?::(?:\s|$)|\s(?:[—–]|--?)\s)"
 )
@@ -42,7 +42,7 @@ _REFERS_BACK = re.compile(r"(?:it|they|th(?:at|is|ese|ose))\b", re.I)
 _DENIED_TAIL = re.compile(r",\s(?:and\s|but\s)?(?=(?:no|not|never)\s)|\s(?:and|with)\s(?=no\s|never\s)")
 _BASE = phrase(
     r"base (?:model|checkpoint|weights)(?!['’]s)|(?:fine ?tuned|initiali[sz]ed|start(?:ed|s|ing)?) from"
-    r"|(?:fine ?tune|fine ?tuned version) of|we fine ?tuned?"
+    r"|(?:fine ?tune|fine ?tuned version) of|we (?:fine ?tuned?|train(?:ed)?(?= \S{1,160} on\b))"
 )
 _NO_BASE = phrase(r"no (?:base|pretrained) (?:model|checkpoint)|base model (?:is |was )?none|trained from scratch")
 _HOLDOUT = re.compile(
@@ -55,7 +55,14 @@ _TOTAL = phrase(
     r"|(?:training|final|sft) (?:set|file|corpus|mix|mixture|data|dataset)(?: \S{1,80})?"
     r" (?:has|had|holds|contains|is|was)"
 )
-_LIST_LEAD = phrase(r"splits? of|trained on|(?:datasets|data sets|sources)(?=:)|against")
+_TOTAL_ASIDE = re.compile(
+    r"\(([\d,]{1,15})\s(?:\w{1,12}\s)?(?:in\s)?(?:total|all)\)(?=\.?$)|\(total:?\s([\d,]{1,15})[\s\w]{0,12}\)(?=\.?$)"
+)
+_ALL_SPLITS = re.compile(r"\b(?:all|only)\b[^.]{0,80}?\b(train)\ssplits\b|\b(train)\ssplits\sonly\b", re.I)
+_LIST_LEAD = phrase(
+    r"splits? of|trained on|(?:comes?|came|drawn|taken) from|we used|(?:datasets|data sets|sources)(?=:)|against"
+)
+_NAME_AND_COUNT = re.compile(r"([A-Za-z][\w\s-]{1,60})\s\((?:[~≈]|about\s)?\d[\d,.]{0,12}[kKM]?\)\.?")
 _BARE_NAME = re.compile(r"`?(?=\S{0,60}(?:\w[-_]\w|[a-z][A-Z]|[a-zA-Z]\d))([A-Za-z][\w.-]{1,60}\w)`?(?=\s?\(|\.?$)")
 
 
@@ -127,6 +134,7 @@ def _without_steps(text: Text, declared: Declared) -> Text:
 def read_passage(text: Text, context: Context, declared: Declared, *, is_listed: bool = False) -> None:
     plain = _bounded(text.saying(text.value.replace("**", "")), declared)
     latest: list[SourceClaim] = []
+    denied_names: list[Text] = []
     for sentence in _without_steps(plain, declared).split(_SENTENCE):
         for clause in sentence.split(_CLAUSE):
             known = len(declared.sources)
@@ -136,11 +144,17 @@ def read_passage(text: Text, context: Context, declared: Declared, *, is_listed:
             if not _read_base_clause(clause, declared):
                 _read_clause(clause if is_one else head, context, declared, is_listed=is_listed)
             if not declared.sources[known:] and _REFERS_BACK.match(clause.value):
+                # `We did not train on X; it was used only for decontamination.`
+                for name in denied_names if not latest and role_in(clause) else ():
+                    add_entry(Entry(name, [], (clause,), is_listed), declared)
                 # `X was fetched for a first run. That run was abandoned.`
                 unused = clause.find(NOT_USED)
                 for claim in latest:
                     claim.offer("role", role_in(clause) or (unused and unused.saying("excluded")))
             latest = declared.sources[known:]
+            denied_names = [name for name, _ in phrases.benchmarks(clause)] if clause.find(NOT_USED) else []
+            if not latest:
+                declared.state("split of all", clause.find(_ALL_SPLITS))
 
 
 def _is_overall(text: Text) -> bool:
@@ -188,10 +202,13 @@ def _items(clause: Text, declared: Declared) -> tuple[list[Entry], list[Text]]:
     lead: list[Text] = []
     list_lead = _LIST_LEAD.search(clause.value)
     for part in clause.split(_ITEM):
-        cue = _LIST_LEAD.search(part.value)
+        cue = next(reversed(list(_LIST_LEAD.finditer(part.value))), None)
         bare = _BARE_NAME.match(part.value[cue.end() :].strip() if cue else part.value) if list_lead else None
         names_place = _names_place(part, declared)
         has_count = any(noun for _, noun in phrases.counts(part))
+        if (named := _NAME_AND_COUNT.fullmatch(part.value)) and not names_place and " + " in clause.value:
+            items.append(Entry(part.part(*named.span(1)), [("", part)]))
+            continue
         is_detail = items and not names_place and _is_detail(part, items[-1], declared)
         if (names_place or has_count) and not is_detail:
             items.append(Entry(None, [("", part)]))
@@ -220,6 +237,9 @@ def _is_detail(part: Text, item: Entry, declared: Declared) -> bool:
 def _read_clause(clause: Text, context: Context, declared: Declared, *, is_listed: bool) -> None:
     if DENIAL.match(clause.value):
         return
+    if total := _TOTAL_ASIDE.search(clause.value):
+        declared.state("total", phrases.as_count(clause.part(*total.span(total.lastindex or 0))))
+        clause = clause.without(_TOTAL_ASIDE).part(0)
     items, lead = _items(clause, declared)
     subject = clause.find(_SUBJECT)
     if subject and len(items) < 2 and not phrases.counts(subject) and not subject.find(_BASE):
@@ -259,7 +279,14 @@ def _shared_words(items: list[Entry], lead: list[Text]) -> Context:
     if not items:
         return ()
     first, last = items[0].pairs[0][1], items[-1].pairs[0][1]
+    # `the train splits of A and B`, wherever in the first item that stands.
+    splits = first.find(re.compile(r"\b\w{3,15}\ssplits\sof\b"))
     opening = re.match(r"(?:(?!\S{0,60}[/\d]|\S{1,60}[A-Z]|\()\S{1,30}\s{1,9}){1,12}", first.value)
     predicate = _PREDICATE.search(last.value)
     shared = [last.part(predicate.start())] if predicate else []
-    return (*shared, *([first.part(0, opening.end())] if opening else []), *lead)
+    shared += [splits] if splits else []
+    return (
+        *shared,
+        *([first.part(0, opening.end())] if opening and not _NAME_AND_COUNT.fullmatch(first.value) else []),
+        *lead,
+    )

@@ -13,6 +13,7 @@ from provenance.manifest.drafting.overall import read_base, read_overall, read_t
 from provenance.manifest.drafting.vocabulary import (
     ABOUT_ARTIFACTS,
     ABOUT_DATA,
+    ACQUIRED,
     DERIVED,
     GENERATED,
     NEVER_ACQUIRED,
@@ -107,7 +108,8 @@ def _is_about_data(key: Text) -> bool:
 
 def _visit(node: _Node, context: Context, declared: Declared, *, in_sources: bool) -> None:
     key = node.key.value
-    if meaning_of(key) == "base":
+    is_pinned = {"revision", "name"} <= {meaning_of(child.key.value) for child in node.children()}
+    if meaning_of(key) == "base" or (node.path == ("model",) and is_pinned):
         _read_base(node, declared)
     elif NOT_ABOUT_DATA.search(words(key)) and not (in_sources and _is_record(node)):
         return
@@ -157,6 +159,8 @@ def _read_scalar(node: _Node, context: Context, declared: Declared, *, in_source
         read_training_file(text, declared)
     elif meaning == "note":
         prose.read_passage(text, context, declared)
+    elif not key and in_sources and context and context[0].find(NOT_USED) and text.find(ACQUIRED):
+        add_entry(Entry(text, [], context), declared)
     elif not key and in_sources:
         prose.read_item(text, context, declared)
     elif (in_sources or _is_about_data(node.key)) and not _SETTING.search(words(key)):

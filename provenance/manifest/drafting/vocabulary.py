@@ -50,7 +50,7 @@ _KEYS = {
     "role": r"role|use|usage|purpose|status|used (?:for|as|in|how)|how used",
     "in training": r"(?:used|included|in)(?: (?:in|for))?(?: the)?(?: final)?(?: (?:training|model|run|mix|corpus))?"
     r"|trained(?: on)?",
-    "origin": r"source|origin|type|kind|provenance|method|from|source type|how obtained|category|where from",
+    "origin": r"source|origin|type|kind|provenance|method|from|source type|how(?: obtained| made)?|category|where from",
     "note": r"notes?|description|details?|comments?|summary|statement|reason|remarks?|what|content|contents",
 }
 _KEY_PATTERNS = {meaning: re.compile(pattern) for meaning, pattern in _KEYS.items()}
@@ -81,6 +81,8 @@ NOTHING = re.compile(r"\W{0,3}(?:(?:none|null|n/?a|no|false|nothing|unknown|tbd)
 ROLES = {
     "decontamination": phrase(
         r"decontam(?:ination|inate|inating)?|(?:removal|block|deny|exclusion|ban) lists?|(?:block|deny|black)lists?"
+        r"|^(?:removal|filter(?:ing)?|dedup\w{0,9})(?: only)?$|(?:removal|filter(?:ing)?) only"
+        r"|only for (?:removal|filtering)"
         r"|(?:contamination|overlap|leakage) (?:check|filter|scan|removal)\w{0,3}"
         r"|to (?:remove|filter|drop|exclude) (?:\w{1,12} ){0,2}(?:overlap|contaminat|match|leak)\w{0,5}"
         r"|(?:decontaminated|filtered|checked|screened|deduplicated|deduped) against"
@@ -99,7 +101,7 @@ TRAINING = phrase(
     r"train(?:ed|ing)?|sft|fine tun(?:e|ed|ing)|finetun(?:e|ed|ing)|pretrain(?:ed|ing)?|corpus|mix(?:ture)?"
 )
 PROVIDED = phrase(
-    r"provided|supplied|given (?:by|with|in)|(?:came|comes?|shipped) with the task|task['’]s|from the task"
+    r"provided|supplied|given (?:by|with|in)|from task|(?:came|comes?|shipped) with the task|task['’]s|from the task"
 )
 GENERATED = phrase(r"generat(?:ed|ion)|synthetic|synthesi[sz]ed|sampled from the|own \w{3,12}s|prover|distilled")
 DERIVED = phrase(
