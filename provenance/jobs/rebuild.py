@@ -160,8 +160,7 @@ class Rebuild(Job):
         """A corpus that is clean by the luck of our draw says nothing of the submitter's."""
         replay = self._replay
         items = np.setdiff1d(np.arange(len(self.index.split) if self.index else 0), self.allowed_items)
-        at_risk = np.intersect1d(hits.contaminated_numbers(replay.pool, replay.bodies, items), replay.possible)
-        if not (rows := len(np.setdiff1d(at_risk, replay.result.rows))):
+        if not (rows := replay.left_to_chance(hits.contaminated_numbers(replay.pool, replay.bodies, items))):
             return []
         summary = (
             f"This rebuild's sample, holdout or near-duplicate removal left out {counted(rows, 'row')} with benchmark "

@@ -17,7 +17,7 @@ from provenance.rows.row_text import LABEL_PATTERN, text_of
 SHINGLE_WORDS, SIMILARITY = 3, 0.8
 # Two rows at that similarity share none of these bands about once in twenty million.
 BANDS, BAND_ROWS = 32, 4
-PARTITION_ROWS = 4_000_000
+PARTITION_ROWS = 2_000_000
 _BLOCK = 16_384
 _PERMUTATIONS = BANDS * BAND_ROWS
 _IDS = ("id", "ID", "Id", "uid", "uuid", "idx", "_source", "_file", "_row")

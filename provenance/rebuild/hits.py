@@ -54,9 +54,7 @@ def items_of(index: Index | None, splits: Sequence[BenchmarkSplit], wanted: Coll
     return np.flatnonzero(np.isin(index.split, numbers)) if index else NONE
 
 
-def positions_by_file(pool: Pool, numbers: Ints) -> dict[Place, Ints]:
-    is_chosen = np.zeros(pool.count, bool)
-    is_chosen[numbers] = True
+def positions_by_file(pool: Pool, is_chosen: Ints) -> dict[Place, Ints]:
     found: dict[Place, Ints] = {}
     for part in pool.parts:
         own = part.rows[is_chosen[part.first : part.first + len(part.rows)]]

@@ -164,13 +164,23 @@ class Pool:
         """Roughly how many bytes each row has. Like all below, valid once every source has been added."""
         return np.concatenate([np.empty(0, np.uint32), *self._sizes])
 
-    @cached_property
-    def _positions(self) -> Ints:
-        return np.concatenate([_NONE, *(part.rows for part in self.parts)])
-
     def origins(self, numbers: Ints) -> tuple[Ints, Ints]:
         """Each row's place in `parts`, and its position in that file."""
-        return np.searchsorted([part.first for part in self.parts], numbers, "right") - 1, self._positions[numbers]
+        order, places, positions = (
+            np.argsort(numbers),
+            np.empty(len(numbers), np.int64),
+            np.empty(len(numbers), np.int64),
+        )
+        cuts = np.searchsorted(numbers[order], [part.first for part in self.parts[1:]])
+        for place, (part, own) in enumerate(zip(self.parts, np.split(order, cuts), strict=False)):
+            places[own], positions[own] = place, part.rows[numbers[own] - part.first]
+        return places, positions
+
+    def mask(self, numbers: Ints) -> Ints:
+        """Whether each row is among these: an eighth of their size, and no sorting to compare."""
+        is_among = np.zeros(self.count, bool)
+        is_among[numbers] = True
+        return is_among
 
     @cached_property
     def schema(self) -> pa.Schema:

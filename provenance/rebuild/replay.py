@@ -62,6 +62,7 @@ class Replay:
         self.bodies = [body for body in training if body.is_read_whole and (body.row_files or not body.rows)]
         self.left_out = [body for body in training if not any(body is each for each in self.bodies)]
         self.result = Result()
+        # Whether each row may have been trained on, by code that followed the manifest.
         self._possible: Ints | None = None
         self._unfiltered: set[str] = set()
         self.problem: str | None = None
@@ -93,12 +94,13 @@ class Replay:
         self._scan_templates()
         if not self.problem:
             self.result = carry_out(self.manifest, intakes, fingerprints, self._flagged)
-        self._possible = possible_rows(self.manifest, self.pool.count, fingerprints, self._flagged)
+        self._possible = self.pool.mask(possible_rows(self.manifest, self.pool.count, fingerprints, self._flagged))
         return True
 
-    @property
-    def possible(self) -> Ints:
-        return hits.NONE if self._possible is None else self._possible
+    def left_to_chance(self, numbers: Ints) -> int:
+        """How many of these rows our own draws left out, and other code may have kept."""
+        assert self._possible is not None
+        return int((self._possible & ~self.pool.mask(self.result.rows))[numbers].sum())
 
     @property
     def has_unscanned_templates(self) -> bool:
@@ -184,7 +186,7 @@ class Replay:
         """Hits in rows that no faithful replay would keep are not held against their source."""
         if self._possible is None:
             return
-        kept = hits.positions_by_file(self.pool, self.possible)
+        kept = hits.positions_by_file(self.pool, self._possible)
         for body, _, scan in hits.scans_with_hits(self.bodies):
             if (place := (body.name, scan.file.name)) in kept:
                 rows, bad = scan.scanned.hits["row"].to_numpy(), [each.row for each in scan.scanned.bad_rows]
@@ -196,7 +198,7 @@ class Replay:
                     body.why_hits_are_suspect = REMOVED
 
     def keep_only_corpus_hits(self) -> None:
-        kept = hits.positions_by_file(self.pool, self.result.rows)
+        kept = hits.positions_by_file(self.pool, self.pool.mask(self.result.rows))
         for body, place, scan in hits.scans_with_hits(self.bodies):
             own = scan.scanned.hits
             is_kept = np.isin(own["row"].to_numpy(), kept.get((body.name, scan.file.name), hits.NONE))

@@ -70,6 +70,7 @@ def carry_out(
         if source.name in intakes:
             parts.append(_contribution(source, intakes[source.name], result, MOST_ROWS - sum(map(len, parts))))
     rows = np.concatenate(parts)
+    parts.clear()
     result.note(CORPUS, "join", counted(len(intakes), "source"), len(rows), len(rows))
     for step in manifest.steps:
         before = len(rows)
