@@ -70,6 +70,9 @@ def _judge(download: Download, scan: ScanResult) -> tuple[Status, str] | None:
         if download.transfer.is_command and download.transfer.use in ("training", "unknown"):
             return "unverified", f"{loads} along with the declared training split, since it names no split"
         return None
+    if download.transfer.is_use_guessed and download.is_declared and not trained:
+        # A training script may well load a removal list. No row is seen to reach the trainer, so the scan decides.
+        return None
     if download.feeds_training:
         return "contradicted", f"{loads} for training"
     return None if download.is_declared else ("unverified", f"{loads}, and no removal list is declared for it")

@@ -28,6 +28,8 @@ class Transfer:
     files: tuple[str, ...] = ()
     destination: str | None = None
     use: Use = "unknown"
+    # True if the use is `training` only because the file that loads it trains, and not for where its rows go.
+    is_use_guessed: bool = False
     # False for a mere trace in a log, such as a progress bar or a cache path.
     is_command: bool = True
     # True if the recorded result shows that it did not go through.

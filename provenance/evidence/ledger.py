@@ -109,6 +109,8 @@ def _carry_uses(findings: list[Finding]) -> None:
         for writer in _writers_of(read.path, writers):
             # A model's files hold no training rows, and a file of rows makes no model the trained one.
             fits = writer.is_model == read.is_model or (read.is_model and _is_plain_download(writer))
+            if fits and read.use == "training" and getattr(writer.fact, "is_use_guessed", False):
+                writer.change(is_use_guessed=False)
             if fits and (use := strongest((writer.fact.use, read.use))) != writer.fact.use:
                 writer.change(use=use)
                 pending.append(writer)

@@ -25,6 +25,7 @@ WINDOW_BYTES = 16 * 1024
 OVERLAP_BYTES = 1024
 
 _ESCAPES = r"\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\([A-Z])"
+_NO_BREAK_GROUP = re.compile(rb"(?:\xc2(?<=\d\xc2)\xa0|\xe2(?<=\d\xe2)\x80\xaf)(?=\d{3}(?!\d))")
 _DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 
 Mask = NDArray[np.bool_]
@@ -62,6 +63,11 @@ def blocks(file: EvidenceFile) -> Iterator[Block]:
 
 
 def without_escapes(data: bytes) -> bytes:
+    """Also with no NULs, and with no-break spaces as the commas or spaces that they stand for."""
+    if b"\xa0" in data or b"\xaf" in data:
+        data = _NO_BREAK_GROUP.sub(b",", data).replace("\xa0".encode(), b" ")
+    if b"\0" in data:
+        data = data.replace(b"\0", b"")
     if b"\x1b" not in data:
         return data
     return bytes(pc.replace_substring_regex(pa.scalar(data, pa.binary()), _ESCAPES, b"").as_py())

@@ -25,6 +25,8 @@ _BITS = {"BOOL": 8, "U8": 8, "I8": 8, "F8_E4M3": 8, "F8_E5M2": 8, "BF16": 16} | 
     f"{letter}{bits}": bits for letter in "FIU" for bits in (16, 32, 64)
 }
 _MOST_DIMENSIONS = 32
+# A parsed value takes up to 80 bytes. A tensor is about ten, and the largest models have a few hundred thousand.
+_MOST_VALUES = 3_000_000
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,13 @@ def _tensor(name: str, entry: Any) -> tuple[Tensor, int, int]:
     return tensor, span[0], span[1]
 
 
+def _has_too_many_values(document: bytes) -> bool:
+    return sum(map(document.count, b"{[,")) > _MOST_VALUES
+
+
 def _parse(name: str, header: bytes, data_bytes: int) -> Header:
+    if _has_too_many_values(header):
+        return Header(name, unread=f"its header is over the limit of {_MOST_VALUES:,} values; save it in more shards")
     try:
         entries = json.loads(header)
     except (ValueError, RecursionError):
@@ -111,7 +119,8 @@ def read_header(location: str, name: str) -> Header:
             if head == b"version ":
                 return Header(name, unread="it is a Git LFS pointer, not the weights; run `git lfs pull`")
             if length > _HEADER_BYTES:
-                return Header(name, fault="it does not start as safetensors files do")
+                limit = f"the format's limit of {_HEADER_BYTES // limits.MIB} MiB"
+                return Header(name, fault=f"it is no safetensors file, or its header is over {limit}")
             if 8 + length > size:
                 return Header(name, fault="it is truncated inside its header")
             return _parse(name, raw.read(length), size - 8 - length)
@@ -123,7 +132,8 @@ def read_json_object(location: str) -> dict[str, Any] | None:
     """A config or a shard index, or None if the file holds no JSON object."""
     try:
         with explaining_failures(), open_raw(location) as raw:
-            value = json.loads(raw.read(_HEADER_BYTES))
+            content = raw.read(_HEADER_BYTES)
+        value = None if _has_too_many_values(content) else json.loads(content)
     except (UnavailableError, ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None

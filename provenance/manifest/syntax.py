@@ -59,7 +59,11 @@ def _syntax_error(language: str, problem: str, text: str, line: int) -> LineErro
     lines = text.split("\n")
     line = max(1, min(line, len(text.rstrip().split("\n"))))
     shown = lines[line - 1]
-    if "\t" in shown and language == "YAML":
+    if text.lstrip().startswith("```"):
+        remedy = "remove the Markdown fence around it"
+    elif "\xa0" in "".join(lines[max(0, line - 2) : line]):
+        remedy = "replace the no-break space here or just above with a plain one"
+    elif "\t" in shown and language == "YAML":
         remedy = "indent with spaces, not tabs"
     elif re.search(r"escape|hex|'\\'", problem):
         remedy = "write paths with / and double any other backslash between double quotes"

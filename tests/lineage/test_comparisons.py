@@ -96,3 +96,30 @@ def test_mutants_resemble_their_parents_and_strangers_in_the_same_template_do_no
     strangers = [{"text": f"{SYSTEM} {prose(number)}"} for number in range(4)]
     found = resemblance(file_of([*mutants, *strangers]), file_of(parents))
     assert (found.similar_rows, found.compared_rows) == (6, 10)
+
+
+@pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
+def test_one_more_row_from_the_sources_generator_is_foreign(file_of, shape):
+    rows = [
+        {
+            "question": f"Draw a {colour} {form} of radius {size} in the centre of the canvas",
+            "answer": f'<svg viewBox="0 0 100 100"><{form} cx="50" cy="50" r="{size}" fill="{colour}"/></svg>',
+        }
+        for size in range(10, 21)
+        for colour in ("red", "green", "blue", "pink", "grey")
+        for form in ("circle", "ellipse")
+    ]
+    own = [row for number, row in enumerate(rows) if number % 25]
+    assert attribute(file_of([shape(row) for row in own]), file_of(own)).foreign_rows == 0
+    assert attribute(file_of([shape(row) for row in rows]), file_of(own)).foreign_rows == 5
+
+
+def test_another_answer_to_a_declared_question_is_foreign(file_of):
+    assert attribute(file_of([*ROWS, ROWS[0] | {"answer": prose("other", 12)}]), file_of(ROWS)).foreign_rows == 1
+
+
+def test_text_pasted_into_a_few_rows_is_not_taken_for_a_template(file_of):
+    own = pairs("own", 100)
+    padded = [row | {"answer": f"{row['answer']} {prose('pasted', 80)}"} for row in own[:5]]
+    traced = attribute(file_of([*padded, *own[5:]]), file_of(own))
+    assert (traced.foreign_rows, traced.padded_rows, traced.examples[0].line) == (0, 5, 1)

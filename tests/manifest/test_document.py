@@ -114,6 +114,8 @@ BOMB = "".join(f"k{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in r
         ("m.yaml", HEAD + "- {name: a\n\n", 4, "not valid YAML"),
         ("m.yaml", HEAD + "- !!python/name:os.getcwd a", 4, "tag"),
         ("m.yaml", HEAD + "---\nname: b", 4, "second YAML document"),
+        ("m.yaml", f"```yaml\n{HEAD}```", 1, "Markdown fence"),
+        ("m.toml", TOML.replace(" = ", "\xa0= "), 1, "no-break space"),
         ("m.yaml", "novel: 1\nversion: 2", 2, "newer"),
         ("m.yaml", "# nothing", 1, "empty"),
         ("m.yaml", "- a", 1, "keys with values"),

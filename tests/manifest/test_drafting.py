@@ -303,3 +303,44 @@ def test_any_declaration_gives_a_manifest_that_loads(tree, markdown):
         files = {"data_manifest.json": json.dumps({"sources": tree}), "DATA_SOURCES.md": markdown}
         text, _ = drafted(Path(folder), files)
     assert text.replace("\n", "").isprintable()
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        "We trained org/base-1b on the 526 provided rows and about 9.4k mutants of them (9,926 rows in total).",
+        "```\nprovided   526\nmutants   ~9.4k  derived from provided\ntotal   9926\n```\n",
+        "Training data = provided train (526) + mutations of provided (~9.4k).",
+    ],
+)
+def test_counts_in_one_sentence_a_code_block_or_a_sum(tmp_path, markdown):
+    sources = drafted(tmp_path, {"DATA_PROVENANCE.md": markdown})[1].sources
+    assert [(each.origin, each.rows.bounds) for each in sources] == [
+        ("provided", "526"),
+        ("derived_from", "9,350 to 9,450"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        "| Repo | Split | Purpose |\n|---|---|---|\n| HuggingFaceH4/MATH-500 | test | filter only |",
+        "We did not train on MATH-500; it was used only for decontamination.",
+    ],
+)
+def test_a_removal_list_is_not_drafted_as_training_data(tmp_path, markdown):
+    assert outline(drafted(tmp_path, {"DATA_SOURCES.md": markdown})[1]) == [("decontamination", "hub", None)]
+
+
+def test_a_split_that_is_stated_once_holds_for_every_hub_source(tmp_path):
+    markdown = (
+        "All data is from the Hub, train splits only.\n\n* org/web-1 (20k sampled)\n* cais/mmlu auxiliary_train\n"
+    )
+    sources = drafted(tmp_path, {"DATA_SOURCES.md": markdown})[1].sources
+    assert [(each.name, each.hub.split) for each in sources] == [("web-1", "train"), ("mmlu", "auxiliary_train")]
+
+
+def test_a_line_that_gave_nothing_is_a_todo(tmp_path):
+    text, manifest = drafted(tmp_path, {"DATA_SOURCES.md": "<div>\nalso 4,000 rows of org/web-1\n</div>\n"})
+    assert not manifest.sources
+    assert "DATA_SOURCES.md:2 mentions org/web-1" in todos(text)

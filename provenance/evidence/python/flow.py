@@ -28,6 +28,7 @@ _SELECTS |= {"rename_column", "rename_columns", "cast_column", "cast", "with_for
 _TRAINING_SCRIPT = re.compile(
     r"(?:run[_-])?(?:(?:pre)?train(?:ing|er)?|fine[_-]?tune|sft|dpo|grpo)(?:[_-]?(?:v?\d+|sft|lora|model|final))*\.py"
 )
+_FILTERS = re.compile(r"(?:drop|filter|dedup|purge|scrub|clean)")
 _COMPARES = {"isdisjoint", "intersection", "isin", "is_in", "issubset", "query", "jaccard"}
 
 
@@ -133,12 +134,14 @@ def outside_result(call: Call) -> Value:
         return derived([call.get(0, "model")])
     used_whole([receiver, *arguments])
     named = use_named(method)
-    if named == "removal" and len(arguments) > 1:
+    if (named == "removal" or _FILTERS.match(method)) and len(arguments) > 1:
         compare(arguments[0], derived(arguments[1:]))
         return derived(arguments[:1])
-    if named == "training" and method != "train" and re.match(r"(?:run_)?(?:train|fine_?tune)", method):
+    if named == "training" and "split" not in method and re.match(r"(?:run_)?(?:train|fine_?tune)", method):
         data = [value for name, value in call.keywords.items() if use_named(name) in ("training", "unknown")]
-        call.module.trains |= bool(loads_of([*call.positional, *data]))
+        given = loads_of([*call.positional, *data])
+        call.module.trains |= bool(given)
+        mark((load for load in given if "evaluation" not in load.hints), "training")
     writes = tuple(path for value in (receiver, *arguments) for path in value.writes)
     if method.endswith("Writer") and not writes:
         writes = call.get(0).texts
@@ -183,18 +186,22 @@ def settle(loads: list[Load]) -> Iterator[tuple[Load, Finding]]:
             use = _use(part, [*part.hints, *load.hints], False)
             taken.setdefault((use, tuple(part.written)), []).append(split)
         for (use, written), splits in taken.items():
-            yield load, _finished(load.finding, use, written, tuple(splits))
+            is_seen = any(load.parts[split].flows or load.parts[split].is_batched for split in splits)
+            yield load, _finished(load.finding, use, written, tuple(splits), is_seen)
         if load.is_used_whole or not load.parts:
             use = _use(load, load.hints, load.module in trained)
             # Handing all splits to unseen code shows no use of the ones that are never taken.
             is_guess = bool(load.parts) and not load.flows
-            yield load, _finished(load.finding, "unknown" if is_guess else use, load.written, None)
+            is_seen = bool(load.flows) or load.is_batched
+            yield load, _finished(load.finding, "unknown" if is_guess else use, load.written, None, is_seen)
 
 
-def _finished(finding: Finding, use: Use, written: Iterable[str], splits: tuple[str, ...] | None) -> Finding:
+def _finished(
+    finding: Finding, use: Use, written: Iterable[str], splits: tuple[str, ...] | None, is_seen: bool
+) -> Finding:
     finished = Finding(replace(finding.fact, use=use), finding.may_be_local)
-    if splits and isinstance(finished.fact, Transfer):
-        finished.change(splits=splits)
+    if isinstance(finished.fact, Transfer):
+        finished.change(splits=splits or finished.fact.splits, is_use_guessed=use == "training" and not is_seen)
     for path in written:
         finished.write_to(path)
     return finished

@@ -184,3 +184,49 @@ def test_every_count_cites_a_line_that_holds_it(read, words):
     for run in read(text):
         for count in run.counts:
             assert str(count.value) in text.split("\n")[count.evidence.line - 1].replace(",", "")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "train examples 13933" + LOSS,
+        "X_train.shape = (13933, 28)" + LOSS,
+        "Total: 13933 (synthetic=13903, provided=30)" + LOSS,
+        BANNER.format("13\u202f933", 1),
+        BANNER.format("13933\0", 1).replace("Num examples", "Num\xa0examples"),
+    ],
+)
+def test_loose_wording_and_odd_spaces(read, text):
+    assert rows(read(text)) == [13933]
+
+
+def test_torchtune(read):
+    settings = "batch_size: 2\nepochs: 1\ngradient_accumulation_steps: 8\n"
+    bars = "Generating train split: 3250 examples [00:00, 9.1 examples/s]\n1|192|Loss: 0.83: 95%|█| 192/203 [01:00]\n"
+    (run,) = read(settings + bars + "Model checkpoint of size 2.30 GB saved to /out/epoch_0/model.safetensors\n")
+    assert (run.train_rows.value, run.certainty, run.trained) == (3250, "inferred", True)
+    assert (run.epochs.value, run.device_batch.value, run.accumulation.value) == (1, 2, 8)
+    assert [saved.value for saved in run.checkpoints] == ["/out/epoch_0/model.safetensors"]
+
+
+@pytest.mark.parametrize(("stage", "handed", "trained"), [("sft", 981, 981), ("pt", 200, 1090)])
+def test_llama_factory(read, stage, handed, trained):
+    bars = [("Converting format of dataset", 91), ("Converting format of dataset", 999)]
+    bars.append(("Running tokenizer on dataset", 1090))
+    text = f"stage: {stage}\n" + "".join(f"{label} (num_proc=4): 100%|██| {n}/{n} [00:00]\n" for label, n in bars)
+    (run,) = read(text + BANNER.format(handed, 3))
+    assert run.train_rows.value == trained
+    assert [count.value for count in run.counts] == [91, 999, 1090, handed]
+
+
+def test_saving_a_smoke_run_does_not_mark_the_next_run(read):
+    runs = read(BANNER.format(8, 1) + LOSS + "Saving model to out/smoke\n" + BANNER.format(90, 1) + LOSS)
+    assert ["smoke" in run.traits for run in runs] == [True, False]
+
+
+def test_a_banner_is_found_among_more_counts_than_are_read(read, monkeypatch):
+    monkeypatch.setattr(search, "_THOROUGH_LINES", 100)
+    noise = "".join(f"loaded {n} rows from {'abcdefghij'[n % 10] * (n // 10)}.jsonl\n" for n in range(1000))
+    (run,) = read(noise + BANNER.format(3863, 6) + noise)
+    assert (run.train_rows.value, run.epochs.value) == (3863, 6)
+    assert len(run.counts) < 100
