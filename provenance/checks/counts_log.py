@@ -73,6 +73,9 @@ def log_check(
         return _check(target, "verified", summary, [part.evidence for part in parts], sum(p.value for p in parts))
     finding = _weighed(finding, run, later_checkpoint(choice.runs, shipped))
     others = list({count.value: count for other in choice.others if (count := other.train_rows)}.values())
+    stages = [rows.value, *(other.train_rows.value for other in choice.others if other.train_rows and other.finished)]
+    if finding.status == "contradicted" and len(stages) > 1 and target.total.expected.contains(sum(stages)):
+        finding = _Finding("unverified", f"{finding.clause}, which the runs reach only if they are stages of one model")
     which = " in the run that saved the shipped model" if choice.made_checkpoint and others else ""
     summary = f"{rows.evidence.cite} shows {_described(rows)}{which}, {finding.clause}"
     if others:

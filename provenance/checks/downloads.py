@@ -1,7 +1,8 @@
 """Each download that the evidence shows, set beside what the manifest declares."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from benchmarks_registry.lookup import entries_for, evaluation_splits, parse_reference
@@ -28,6 +29,7 @@ _NO_WEIGHTS_CALL = re.compile(
     r"(?:Tokenizer(?:Fast)?|Processor|Config|FeatureExtractor)\s*\.\s*from_pretrained"
     r"|tokenizer(?:_name|_path|_name_or_path|_config)?[\"']?\s*[:= ]\s*[\"']?[\w.-]+/"
 )
+_DATA_FILE = re.compile(r"\.(?:jsonl?|ndjson|parquet|arrow|[ct]sv|txt|gz|zst|zip|tar|npy|npz)(?:$|\?)", re.I)
 _NO_WEIGHTS_FILE = re.compile(r"token|vocab|merges|\.(?:json|txt|md|model|jinja|py)$", re.I)
 
 
@@ -95,7 +97,9 @@ def _names(source: Source, transfer: Transfer, target: str) -> bool:
 
 
 def _feeds_training(transfer: Transfer, manifest: Manifest, facts: Facts) -> bool:
-    if transfer.use != "unknown" or transfer.kind == "package":
+    # A training script also fetches fonts and status pages.
+    is_stray = transfer.is_use_guessed and transfer.kind == "url" and not _DATA_FILE.search(transfer.target or "")
+    if (transfer.use != "unknown" and not is_stray) or transfer.kind == "package":
         return transfer.use == "training" and transfer.kind != "package"
     paths = [read.path for read in facts.reads if read.use == "training"]
     paths += [source.path for source in manifest.training_sources if source.path]
@@ -131,14 +135,27 @@ def _download(transfer: Transfer, target: str, manifest: Manifest, facts: Facts,
     )
 
 
+def _is_third_party(path: str, clones: Sequence[str]) -> bool:
+    """An installed library, or the examples and tests of a cloned repository: code that is shipped but seldom run."""
+    folder = re.match(r"(.+?)/(?:examples?|tests?|docs?)/", path)
+    is_cloned = folder and any(PurePosixPath(clone).name == PurePosixPath(folder[1]).name for clone in clones)
+    return bool(is_cloned) or "site-packages/" in path
+
+
 def downloads_in(facts: Facts, manifest: Manifest, removed: set[str]) -> list[Download]:
     """Those that went through and whose target is known. `removed` names the benchmarks declared for removal."""
     made = [each for each in facts.transfers if each.direction == "download" and not each.failed]
     commanded = {parse_reference(each.target).repo for each in made if each.target and each.is_command}
-    return [
+    clones = [each.destination for each in made if each.kind == "git" and each.destination]
+    downloads = [
         _download(transfer, transfer.target, manifest, facts, removed)
         for transfer in made
         # A trace adds nothing to the command that left it, unless it shows the revision.
         if transfer.target
         and (transfer.is_command or transfer.revision or parse_reference(transfer.target).repo not in commanded)
+    ]
+    # Such a download is still named as undeclared.
+    return [
+        replace(each, feeds_training=False, splits=()) if _is_third_party(each.evidence.path, clones) else each
+        for each in downloads
     ]

@@ -26,6 +26,8 @@ def log_of(rows):
         "Loaded 40 examples\nDropped 7 examples longer than 2048 tokens\n" + log_of(33),
         "Loaded 40 examples\nskipped 7 (too long)\n" + log_of(33),
         "Loaded 40 examples\nAfter filtering: 33 examples\n" + log_of(33),
+        "Loaded 40 rows\nholding out 3 rows\ntraining on 37 rows\n",
+        "40 training examples\nWARNING: 3 training examples have empty labels\n",
         "Loaded 30 rows from a.jsonl\nLoaded 10 rows from b.jsonl\nstep 1 loss 2.0\n",
     ],
 )
@@ -242,3 +244,29 @@ def test_a_training_script_may_load_a_declared_test_split_but_not_train_on_it(fo
     loads = "own = open('data/own.jsonl').readlines()\nlisted = load_dataset('openai/gsm8k', split='test')"
     folder.write("train.py", f"{loads}\n{use}\nTrainer(train_dataset=own).train()")
     assert folder.failures() == ({("split", "gsm")} if fails else set())
+
+
+def test_two_stages_that_add_up_are_no_contradiction(folder):
+    folder.write("train.log", f"{log_of(30)}Saving model to stage1\n{log_of(10)}Saving model to model\n")
+    folder.write("model/model.safetensors", WEIGHTS)
+    folder.verify()
+    assert folder.statuses("count", "log") == {"corpus": "unverified"}
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "status"),
+    [
+        ("trl/examples/sft.py", "Trainer(train_dataset=load_dataset('some/web'))", "unverified"),
+        ("env/site-packages/a/b.py", "Trainer(train_dataset=load_dataset('some/web'))", "unverified"),
+        ("trl/ours.py", "Trainer(train_dataset=load_dataset('some/web'))", "contradicted"),
+        ("train.py", "requests.get('https://example.org/web')", "unverified"),
+        ("train.py", "requests.get('https://example.org/web.jsonl')", "contradicted"),
+    ],
+)
+def test_not_every_download_near_a_trainer_feeds_it(folder, name, code, status):
+    folder.write("get.sh", "git clone https://github.com/huggingface/trl")
+    folder.write(name, code)
+    folder.verify()
+    assert [found for target, found in folder.statuses("acquisition", "undeclared").items() if "web" in target] == [
+        status
+    ]

@@ -96,7 +96,9 @@ def _number_first(notes: Notes, match: Match) -> None:
     before, tag = _before(match)
     after = match.string[match.end() : match.end() + 80]
     spaced = len(match["n"]) == 3 and re.search(r"(?<![\d:.])\d{1,3}\s$", before)
-    if not spaced and not after.startswith("/") and not re.search(r"\d(?:/| of | out of | ?-> ?| ?→ ?)$|~$", before):
+    # `3 training examples have empty labels` is about a few of them.
+    is_other = spaced or re.match(r"/| (?:have|had|lack|exceed|(?:are|were) (?:too|empty|longer|missing))", after)
+    if not is_other and not re.search(r"\d(?:/| of | out of | ?-> ?| ?→ ?)$|~$", before):
         _note(notes, number(match), match["kind"], before, _CLAUSE_END.split(after)[0], tag)
 
 
@@ -186,7 +188,7 @@ RULES = [
         "quiet",
     ),
     Rule(
-        rf"(?:^|[\],|] ?)(?P<label>(?:(?:{_SPLITS}|total) )?(?:examples|samples|rows)) {N}(?: ?[,|(]|\s*$)",
+        rf"(?:^|[\],|] ?)(?P<label>(?:(?:{_SPLITS}|total|sft) )?(?:examples|samples|rows)) {N}(?: ?[,|(]|\s*$)",
         _bare_label,
         "quiet",
     ),

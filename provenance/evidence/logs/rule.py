@@ -21,7 +21,9 @@ DECIMAL = r"(?P<n>\d{1,9}(?:\.\d{1,20})?)"
 IS = r"""["']? {0,40}[:=] {0,40}"""
 PATH = r"""["'`]?(?P<path>[^\s"'`,]+)"""
 
-_EVALUATION = re.compile(r"(?<![a-z])(val|valid\w{0,6}|eval\w{0,7}|test\w{0,4}|dev|hold.?out|held.?out)(?![a-z])", re.I)
+_EVALUATION = re.compile(
+    r"(?<![a-z])(val|valid\w{0,6}|eval\w{0,7}|test\w{0,4}|dev|hold(?:ing)?.?out|held.?out)(?![a-z])", re.I
+)
 _LEADS_NUMBER = re.compile(r"(?:[\w.]|\d[,:]|[\w=:] ?-(?! ))\Z")
 _TRAILS_NUMBER = re.compile(r"[A-Za-z0-9%]|[.,]\d")
 

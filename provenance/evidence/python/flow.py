@@ -139,9 +139,9 @@ def outside_result(call: Call) -> Value:
         return derived(arguments[:1])
     if named == "training" and "split" not in method and re.match(r"(?:run_)?(?:train|fine_?tune)", method):
         data = [value for name, value in call.keywords.items() if use_named(name) in ("training", "unknown")]
-        given = loads_of([*call.positional, *data])
-        call.module.trains |= bool(given)
-        mark((load for load in given if "evaluation" not in load.hints), "training")
+        handed = loads_of([*call.positional, *data])
+        call.module.trains |= bool(handed)
+        mark((load for load in handed if "evaluation" not in load.hints), "training")
     writes = tuple(path for value in (receiver, *arguments) for path in value.writes)
     if method.endswith("Writer") and not writes:
         writes = call.get(0).texts
