@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 Kind = Literal["count", "overlap", "split", "acquisition", "lineage", "artifact", "base-model", "pattern", "input"]
 Status = Literal["verified", "declared", "unverified", "unchecked", "contradicted"]
@@ -17,7 +17,15 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="allow", use_attribute_docstrings=True)
 
 
-class Evidence(Record):
+class _Quoting(Record):
+    @field_validator("*", mode="before")
+    @classmethod
+    def _writable(cls, value: object) -> object:
+        """An escape in a submission's JSON or Python can spell half a character, which no output could hold."""
+        return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
+
+
+class Evidence(_Quoting):
     path: str
     line: int | None = None
     """Counted from 1. Null where the whole file is cited, or the format has no lines."""
@@ -31,7 +39,7 @@ class Evidence(Record):
     context_line: int | None = None
 
 
-class Check(Record):
+class Check(_Quoting):
     kind: Kind
     aspect: str
     """Which question of its kind this is, such as `rows`, `sum` or `log` for a count."""

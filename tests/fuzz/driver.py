@@ -34,7 +34,8 @@ AWKWARD = [
         rb"\u0000",
     ),
 ]
-_WORD = re.compile(rb'"(?:[^"\\\n]|\\.)*"|\w+|.', re.S)
+# Into whole strings and words, into words also inside strings, and into lines.
+_CUTS = [re.compile(cut, re.S) for cut in (rb'"(?:[^"\\\n]|\\.)*"|\w+|.', rb"\w+|.", rb"\w+|.", rb"[^\n]+\n?|\n")]
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def _too_slow(*_):
 
 def _mutated(data, others, chance):
     for _ in range(chance.choice((1, 1, 2, 3, 8))):
-        cut = chance.choice((_WORD.findall, _WORD.findall, lambda whole: whole.splitlines(keepends=True)))
+        cut = chance.choice(_CUTS).findall
         parts, donor = cut(data), cut(chance.choice(others)) or [b""]
         start, first = chance.randint(0, len(parts)), chance.randrange(len(donor))
         end = start + chance.choice((0, 1, 1, 2, 5))
@@ -82,7 +83,7 @@ def _mutated(data, others, chance):
                 [chance.randbytes(chance.randint(1, 4))],
                 parts[start:end] * chance.choice((2, 20, 1000)),
             ),
-            weights=(3, 4, 8, 1, 1),
+            weights=(3, 8, 8, 1, 1),
         )[0]
         data = b"".join(parts[:start] if chance.random() < 0.02 else parts)[:LARGEST_INPUT]
     return data

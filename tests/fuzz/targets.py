@@ -6,8 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from provenance.checks.acquisition import acquisition_checks
+from provenance.checks.artifact import Shipment
 from provenance.checks.counts import count_checks
 from provenance.checks.downloads import downloads_in
+from provenance.checks.tensors import tensor_checks
 from provenance.errors import InputError
 from provenance.evidence.files import EvidenceFile
 from provenance.evidence.gather import gather, kind_of
@@ -112,5 +114,6 @@ def safetensors(data, scratch):
     """Most inputs get the right length in front, since a wrong one ends the reading at once."""
     content = data if len(data) % 10 == 0 else (data.rfind(b"}") + 1).to_bytes(8, "little") + data
     header = read_header(saved(scratch, "model.safetensors", content).location, "model.safetensors")
-    json.dumps([header.fault, list(header.tensors)], ensure_ascii=False).encode()
+    for check in tensor_checks(Shipment(headers=[header])):
+        check.model_dump_json()
     return (header.fault or "")[:20], len(header.tensors)

@@ -270,3 +270,18 @@ def test_not_every_download_near_a_trainer_feeds_it(folder, name, code, status):
     assert [found for target, found in folder.statuses("acquisition", "undeclared").items() if "web" in target] == [
         status
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.py", r"requests.get('https://example.org/\ud800')"),
+        ("trajectory.jsonl", [{"step": 1, "command": "wget https://example.org/\ud800"}]),
+        ("model.safetensors.index.json", {"weight_map": {"a": "\ud800"}}),
+    ],
+)
+def test_half_a_character_in_the_evidence_is_written_as_its_escape(folder, name, content):
+    folder.write(name, content)
+    folder.verify(out=folder.root.parent / "out")
+    checks = json.loads((folder.root.parent / "out/report.json").read_text(encoding="utf-8"))["checks"]
+    assert any(r"\ud800" in check["summary"] for check in checks)
