@@ -126,29 +126,34 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
     return numba.types.void(array, _INT), generate
 
 
+def _spread(builder: Any, value: Any, size: int) -> Any:
+    vector = ir.VectorType(ir.IntType(8), size)
+    single = builder.insert_element(vector(None), builder.trunc(value, vector.element), ir.IntType(32)(0))
+    return builder.shuffle_vector(single, single, ir.VectorType(ir.IntType(32), size)(None))
+
+
 def _in_range(_: Any, array: Any, index: Any, low: Any, high: Any, set_bits: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = ir.VectorType(ir.IntType(8), BLOCK)
-
-        def spread(value: Any) -> Any:
-            single = builder.insert_element(vector(None), builder.trunc(value, vector.element), ir.IntType(32)(0))
-            return builder.shuffle_vector(single, single, ir.VectorType(ir.IntType(32), BLOCK)(None))
-
         address = builder.bitcast(_address(context, builder, signature, arguments), vector.as_pointer())
-        lowest, highest, bits = map(spread, arguments[2:])
+        lowest, highest, bits = (_spread(builder, value, BLOCK) for value in arguments[2:])
         above = builder.sub(builder.or_(builder.load(address, align=1), bits), lowest)
         return builder.bitcast(builder.icmp_unsigned("<=", above, builder.sub(highest, lowest)), _WORD)
 
     return _INT(array, _INT, _INT, _INT, _INT), generate
 
 
-def _copy_block(_: Any, target: Any, place: Any, source: Any, position: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer = ir.VectorType(ir.IntType(8), BLOCK).as_pointer()
-        block = builder.load(builder.bitcast(_address(context, builder, signature, arguments, 2), pointer), align=1)
-        builder.store(block, builder.bitcast(_address(context, builder, signature, arguments), pointer), align=1)
+def _copier(size: int) -> Any:
+    def copy(_: Any, target: Any, place: Any, source: Any, position: Any, set_bits: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+            pointer = ir.VectorType(ir.IntType(8), size).as_pointer()
+            block = builder.load(builder.bitcast(_address(context, builder, signature, arguments, 2), pointer), align=1)
+            block = builder.or_(block, _spread(builder, arguments[4], size))
+            builder.store(block, builder.bitcast(_address(context, builder, signature, arguments), pointer), align=1)
 
-    return numba.types.void(target, _INT, source, _INT), generate
+        return numba.types.void(target, _INT, source, _INT, _INT), generate
+
+    return intrinsic(copy)
 
 
 def _shift_right(_: Any, value: Any, bits: Any) -> Any:
@@ -157,6 +162,21 @@ def _shift_right(_: Any, value: Any, bits: Any) -> Any:
 
 def _lowest_bit(_: Any, value: Any) -> Any:
     return _INT(_INT), lambda context, builder, signature, arguments: builder.cttz(arguments[0], ir.IntType(1)(0))
+
+
+def _bit_count(_: Any, value: Any) -> Any:
+    return _INT(_INT), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+def _narrow(operation: Callable[[Any, Any, Any], Any]) -> Any:
+    def apply(_: Any, left: Any, right: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            operands = (builder.trunc(argument, ir.IntType(32)) for argument in arguments)
+            return builder.zext(operation(builder, *operands), _WORD)
+
+        return _INT(_INT, _INT), generate
+
+    return intrinsic(apply)
 
 
 def _without_lowest_bit(_: Any, value: Any) -> Any:
@@ -175,15 +195,32 @@ store8: Callable[[Bytes, int, int], None] = intrinsic(_store8)
 prefetch: Callable[[Ints, int], None] = intrinsic(_prefetch)
 shift_right: Callable[[int, int], int] = intrinsic(_shift_right)
 lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)
+bit_count: Callable[[int], int] = intrinsic(_bit_count)
 without_lowest_bit: Callable[[int], int] = intrinsic(_without_lowest_bit)
 # A bit for each of BLOCK bytes that, with `set_bits` set, lies from `low` to `high`. LLVM picks the vector instructions.
 in_range: Callable[[Bytes, int, int, int, int], int] = intrinsic(_in_range)
-copy_block: Callable[[Bytes, int, Bytes, int], None] = intrinsic(_copy_block)
+# These copy BLOCK or 16 bytes, with the bits of their last argument set in each.
+copy_block: Callable[[Bytes, int, Bytes, int, int], None] = _copier(BLOCK)
+copy16: Callable[[Ints, int, Bytes, int, int], None] = _copier(16)
+# Arithmetic on 32 bits. numba widens all else to 64, of which a vector holds half as many and cannot multiply any.
+times32: Callable[[int, int], int] = _narrow(ir.IRBuilder.mul)
+plus32: Callable[[int, int], int] = _narrow(ir.IRBuilder.add)
+left32: Callable[[int, int], int] = _narrow(ir.IRBuilder.shl)
+right32: Callable[[int, int], int] = _narrow(ir.IRBuilder.lshr)
+without32: Callable[[int, int], int] = _narrow(lambda builder, a, b: builder.and_(a, builder.not_(b)))
+min32: Callable[[int, int], int] = _narrow(lambda builder, a, b: builder.select(builder.icmp_signed("<", a, b), a, b))
+max32: Callable[[int, int], int] = _narrow(lambda builder, a, b: builder.select(builder.icmp_signed(">", a, b), a, b))
 
 
 @inline
 def equal_to(data: Bytes, position: int, byte: int) -> int:
     return in_range(data, position, byte, byte, 0)
+
+
+@inline
+def flagged(flags: Bytes, position: int, end: int) -> int:
+    """A bit for each 1 in the block of `flags` at `position`, up to `end`."""
+    return equal_to(flags, position, 1) & shift_right(-1, max(position + BLOCK - end, 0))
 
 
 @inline
@@ -203,6 +240,19 @@ def utf8_length(data: Bytes, position: int, end: int) -> int:
     if length > 3 and at(data, position + 3) & 0xC0 != 0x80:
         return 0
     return length
+
+
+@inline
+def doubtful_bytes(data: Bytes, position: int) -> int:
+    """A bit for each byte of a block that is neither ASCII nor in a whole, well-formed character of 2 or 3 bytes."""
+    beyond_ascii = in_range(data, position, 0x80, 0xFF, 0)
+    if not beyond_ascii:
+        return 0
+    follows, is_high = in_range(data, position, 0x80, 0xBF, 0), shift_right(in_range(data, position, 0xA0, 0xBF, 0), 1)
+    refused = equal_to(data, position, 0xE0) & ~is_high | equal_to(data, position, 0xED) & is_high
+    pairs = in_range(data, position, 0xC2, 0xDF, 0) & shift_right(follows, 1)
+    triples = in_range(data, position, 0xE0, 0xEF, 0) & ~refused & shift_right(follows, 1) & shift_right(follows, 2)
+    return beyond_ascii & ~(pairs | pairs << 1 | triples | triples << 1 | triples << 2)
 
 
 @inline

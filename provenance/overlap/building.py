@@ -148,9 +148,9 @@ def _shingle_table(tokens: Tokens, catalogue: Catalogue, sharers: Ints, parts: I
 
 
 def _anchor_table(tokens: Tokens, anchors: Anchors) -> Table:
-    hashes = np.empty(len(anchors.part), np.int64)
+    hashes = np.empty(len(anchors.part), np.uint32)
     hash_anchors(tokens.letters, (anchors.source + anchors.offset).astype(np.uint32), hashes)
-    return table_of(hashes << VALUE_BITS | np.arange(len(hashes)), bloom_bits=24)
+    return table_of(hashes.astype(np.int64) << VALUE_BITS | np.arange(len(hashes)), bloom_bits=24)
 
 
 def _band_table(tokens: Tokens, parts: Ints, permutations: Ints) -> Table:
@@ -162,11 +162,11 @@ def _band_table(tokens: Tokens, parts: Ints, permutations: Ints) -> Table:
 def _ngram_table(tokens: Tokens, catalogue: Catalogue, settings: Settings) -> Table:
     if not settings.any_ngram:
         return table_of(np.empty(0, np.int64))
-    hashes = np.empty(len(tokens.keys), np.int64)
+    hashes = np.empty(len(tokens.keys), np.uint32)
     count = hash_ngrams(tokens, settings.ngram_size, hashes)
     part = np.repeat(np.arange(len(catalogue.kind), dtype=np.int32), np.diff(tokens.first))
     is_inside = (part[:count] == part[len(part) - count :]) & (catalogue.kind[part[:count]] == FULL_TEXT)
-    return table_of(hashes[:count][is_inside] << VALUE_BITS | part[:count][is_inside])
+    return table_of(hashes[:count][is_inside].astype(np.int64) << VALUE_BITS | part[:count][is_inside])
 
 
 def _build(splits: Sequence[BenchmarkSplit], settings: Settings) -> Arrays:

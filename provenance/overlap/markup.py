@@ -112,7 +112,7 @@ def _link_target(data: Bytes, start: int, end: int) -> int:
     """From just after `]`: the end of a Markdown link's `(address)`."""
     if start + 2 < end and at(data, start) == 40:
         first = at(data, start + 1)
-        if first == 35 or first == 47 or (first == 104 and at(data, start + 2) == 116):  # noqa: SIM109
+        if first == 35 or first == 47 or (first == 104 and at(data, start + 2) == 116):
             return max(start, _end_of_trivia(data, start + 1, min(end, start + _LONGEST_TAG), 41) + 1)
     return start
 

@@ -41,7 +41,7 @@ def place(
         ends_line, is_asked = is_last, False
         for position in range(end, following):
             byte = at(data, position)
-            ends_line |= byte == 10 or byte == FIELD_END  # noqa: SIM109
+            ends_line |= byte == 10 or byte == FIELD_END
             is_asked |= byte == 63 or (byte == _FULL_WIDTH_QUESTION_MARK_END and at(data, position - 1) == 0xBC)
         put(out, index * PLACEMENTS + FIRST_BYTE, start)
         put(out, index * PLACEMENTS + END_BYTE, end)

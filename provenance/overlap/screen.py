@@ -5,12 +5,15 @@ than fit; the caller then gives them more room.
 """
 
 from provenance.compiled import (
+    BLOCK,
     Bytes,
     Ints,
     at,
+    flagged,
     inline,
     kernel,
     lowest_bit,
+    plus32,
     prefetch,
     put,
     subroutine,
@@ -21,7 +24,7 @@ from provenance.overlap.index import Anchors, Catalogue
 from provenance.overlap.markup import first_at_least
 from provenance.overlap.shingles import ANCHOR_LETTERS, SHINGLE
 from provenance.overlap.table import VALUE_BITS, VALUE_MASK, Table
-from provenance.overlap.tokens import NUMBER, Tokens, masked, same_letters
+from provenance.overlap.tokens import NUMBER, TILE, Tokens, masked, same_letters
 
 # The part, the text and its range of tokens, how many of them shingles cover, and the longest covered run.
 PART, TEXT, START, END, COVERED, RUN = range(6)
@@ -103,26 +106,28 @@ def gather_votes(pairs: Ints, text: Tokens, items: Tokens, needed: Ints, run: in
 
 
 @kernel
-def inner_positions(text: Tokens, positions: Ints) -> int:
-    """Every position inside a run-on token."""
+def inner_positions(text: Tokens, flags: Bytes, positions: Ints) -> int:
+    """Where each letter but the first starts, in the run-on tokens. `flags` is scratch space for a tile."""
     count, starts = 0, text.starts
-    for block in range(0, len(text.keys), 64):
-        bits = 0
-        for offset in range(min(64, len(text.keys) - block)):
-            bits |= (at(starts, block + offset + 1) - at(starts, block + offset) >= RUN_ON_LETTERS) << offset
-        while bits:
-            token, bits = block + lowest_bit(bits), without_lowest_bit(bits)
-            for position in range(at(starts, token) + 1, at(starts, token + 1)):
-                if count < len(positions):
-                    put(positions, count, position)
-                count += 1
+    for tile in range(0, len(text.keys), TILE):
+        size = min(TILE, len(text.keys) - tile)
+        for place in range(size):
+            put(flags, place, plus32(at(starts, tile + place + 1), -at(starts, tile + place)) >= RUN_ON_LETTERS)
+        for block in range(0, size, BLOCK):
+            bits = flagged(flags, block, size)
+            while bits:
+                token, bits = tile + block + lowest_bit(bits), without_lowest_bit(bits)
+                for position in range(at(starts, token) + 1, at(starts, token + 1)):
+                    if count < len(positions):
+                        put(positions, count, position)
+                    count += at(text.letters, position) & 0xC0 != 0x80
     return count
 
 
 @inline
 def _is_edge(text: Tokens, token: int, position: int) -> bool:
     start, end = at(text.starts, token), at(text.starts, token + 1)
-    return position == start or position == end or end - start >= RUN_ON_LETTERS  # noqa: SIM109
+    return position == start or position == end or end - start >= RUN_ON_LETTERS
 
 
 @kernel

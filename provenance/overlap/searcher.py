@@ -12,7 +12,7 @@ from provenance.overlap.parts import ANSWER, FULL_TEXT
 from provenance.overlap.rivals import explained_by_another
 from provenance.overlap.screen import COVERED, END, PART, RUN, START, TEXT, WINDOW_COLUMNS
 from provenance.overlap.settings import Settings
-from provenance.overlap.tokens import Tokeniser, Tokens
+from provenance.overlap.tokens import TILE, Tokeniser, Tokens
 
 METHODS = ("ngram13", "minhash", "short")
 NGRAM, MINHASH, SHORT = range(3)
@@ -37,6 +37,7 @@ class Searcher:
         self.longest_part = index.longest
         self._tokeniser = Tokeniser()
         self._votes = np.zeros(len(index.lengths) * screen.VOTE_COLUMNS, np.int32)
+        self._words, self._flags = np.empty(TILE, np.uint32), np.empty(TILE, np.uint8)
         self._buffers: dict[str, Ints] = {}
         self._work = alignment.workspace_for(index.longest, 0)
 
@@ -59,25 +60,27 @@ class Searcher:
     def _windows(self, fill: Callable[[Ints], int]) -> Ints:
         return self._filled("windows", fill, np.int64, (WINDOW_COLUMNS,)).copy()
 
-    def _pairs(self, source: table.Table, places: int, probe: Callable[..., int], *subject: Ints) -> Ints:
-        passed, hashes = self._room("passed", places, np.uint32), self._room("hashes", places)
-        passed = passed[: probe(source, *subject, passed, hashes)]
+    def _pairs(self, source: table.Table, hashes: Ints) -> Ints:
+        passed = self._room("passed", len(hashes), np.uint32)
+        passed = passed[: table.probe(source, hashes, self._words, self._flags, passed)]
         return self._filled("pairs", lambda pairs: table.look_up(source, hashes, passed, pairs))
 
-    def _whole_at(self, text: Tokens, positions: Ints) -> Ints:
+    def _whole_at(self, text: Tokens, positions: Ints, openings: Ints) -> Ints:
         index = self._index
-        pairs = self._pairs(index.anchor_table, len(positions), shingles.probe_anchors, text.letters, positions)
+        pairs = self._pairs(index.anchor_table, openings[: len(positions)])
         return self._windows(
             lambda windows: screen.whole_parts(pairs, positions, text, index.tokens, index.anchors, windows)
         )
 
     def _whole_windows(self, text: Tokens) -> Ints:
-        inner = self._filled("inner", lambda positions: screen.inner_positions(text, positions), np.uint32)
-        return _distinct(np.concatenate([self._whole_at(text, text.starts[:-1]), self._whole_at(text, inner)]))
+        inner = self._filled("inner", lambda positions: screen.inner_positions(text, self._flags, positions), np.uint32)
+        shingles.hash_anchors(text.letters, inner, hashes := self._room("hashes", len(inner), np.uint32))
+        at_starts = self._whole_at(text, text.starts[:-1], self._tokeniser.openings)
+        return _distinct(np.concatenate([at_starts, self._whole_at(text, inner, hashes)]))
 
     def _dense_windows(self, text: Tokens, run: int) -> Ints:
-        index = self._index
-        pairs = self._pairs(index.shingles, len(text.keys), shingles.probe_shingles, text.keys)
+        index, hashes = self._index, self._room("hashes", len(text.keys), np.uint32)
+        pairs = self._pairs(index.shingles, hashes[: shingles.hash_shingles(text.keys, hashes)])
         arguments = (pairs, text, index.tokens, index.catalogue.needed, run, self._votes)
         return self._windows(lambda windows: screen.gather_votes(*arguments, windows))
 
@@ -92,10 +95,8 @@ class Searcher:
         return _distinct(self._windows(lambda windows: screen.near_duplicates(*arguments, windows)))
 
     def _ngram_windows(self, text: Tokens) -> Ints:
-        index, size, ngrams = self._index, self._settings.ngram_size, self._room("ngrams", len(text.keys))
-        pairs = self._pairs(
-            index.ngrams, len(text.keys), table.probe, ngrams[: shingles.hash_ngrams(text, size, ngrams)]
-        )
+        index, size, hashes = self._index, self._settings.ngram_size, self._room("hashes", len(text.keys), np.uint32)
+        pairs = self._pairs(index.ngrams, hashes[: shingles.hash_ngrams(text, size, hashes)])
         reached = np.zeros_like(self._votes)
         return self._windows(lambda windows: screen.shared_ngrams(pairs, text, index.tokens, size, reached, windows))
 

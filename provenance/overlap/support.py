@@ -89,7 +89,7 @@ def _list_follows(text: Tokens, start: int, end: int) -> bool:
     """Whether labels A, B, C or 1, 2, 3, 4 follow, the first of them at once."""
     for first in range(start, min(start + 3, end)):
         wanted, seen = _label(text, first) + 1, 1
-        if wanted == 98 or wanted == 50:  # noqa: SIM109
+        if wanted == 98 or wanted == 50:
             for token in range(first + 2, end):
                 if _label(text, token) == wanted:
                     wanted, seen = wanted + 1, seen + 1

@@ -4,11 +4,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from provenance.compiled import Ints, at, inline, kernel, lowest_bit, prefetch, put, shift_right, without_lowest_bit
-from provenance.overlap.tokens import MIX
+from provenance.compiled import (
+    BLOCK,
+    Bytes,
+    Ints,
+    at,
+    flagged,
+    inline,
+    kernel,
+    left32,
+    lowest_bit,
+    prefetch,
+    put,
+    right32,
+    shift_right,
+    times32,
+    without32,
+    without_lowest_bit,
+)
+from provenance.overlap.tokens import GROUP, MIX, TILE
 
 # An entry is a hash above a value, and never negative.
-HASH_BITS, VALUE_BITS = 39, 24
+HASH_BITS, VALUE_BITS = 32, 24
 VALUE_MASK = (1 << VALUE_BITS) - 1
 _AHEAD = 16
 
@@ -29,14 +46,20 @@ def finish_hash(mixed: int) -> int:
 
 @inline
 def _bloom_bits(hashed: int) -> int:
-    """Three bits of one word, so that a probe touches one cache line."""
-    return 1 << (hashed & 63) | 1 << (hashed >> 6 & 63) | 1 << (hashed >> 12 & 63)
+    """Four bits of one word, so that a probe touches one cache line."""
+    mixed = times32(hashed ^ right32(hashed, 16), MIX[1])
+    low = left32(1, right32(mixed, 12) & 31) | left32(1, right32(mixed, 17) & 31)
+    return low | left32(1, right32(mixed, 22) & 31) | left32(1, right32(mixed, 27))
+
+
+@inline
+def _bloom_word(table: Table, hashed: int) -> int:
+    return at(table.bloom, hashed >> table.bloom_shift)
 
 
 @inline
 def may_hold(table: Table, hashed: int) -> bool:
-    bits = _bloom_bits(hashed)
-    return at(table.bloom, hashed >> table.bloom_shift) & bits == bits
+    return without32(_bloom_bits(hashed), _bloom_word(table, hashed)) == 0
 
 
 @inline
@@ -53,24 +76,27 @@ def entries_of(table: Table, hashed: int) -> tuple[int, int]:
     return start, end
 
 
-@inline
-def note_passed(bits: int, block: int, passed: Ints, count: int) -> int:
-    """Probes gather their answers as bits, 64 at a time, so that their loads do not wait on one another."""
-    while bits:
-        put(passed, count, block + lowest_bit(bits))
-        count, bits = count + 1, without_lowest_bit(bits)
-    return count
-
-
 @kernel
-def probe(table: Table, hashes: Ints, passed: Ints, passed_hashes: Ints) -> int:
-    """The places in `hashes` that get past the filter, and those hashes."""
+def probe(table: Table, hashes: Ints, words: Ints, flags: Bytes, passed: Ints) -> int:
+    """The places in `hashes` that get past the filter. `words` and `flags` are scratch space for a tile.
+
+    The filter is read in a loop of its own, so short that many of its cache misses are under way at once.
+    """
     count = 0
-    for place in range(len(hashes)):
-        if may_hold(table, at(hashes, place)):
-            put(passed, count, place)
-            put(passed_hashes, count, at(hashes, place))
-            count += 1
+    for tile in range(0, len(hashes), TILE):
+        size = min(TILE, len(hashes) - tile)
+        for group in range(0, size - GROUP + 1, GROUP):
+            for place in range(GROUP):
+                put(words, group + place, _bloom_word(table, at(hashes, tile + group + place)))
+        for place in range(size - size % GROUP, size):
+            put(words, place, _bloom_word(table, at(hashes, tile + place)))
+        for place in range(size):
+            put(flags, place, without32(_bloom_bits(at(hashes, tile + place)), at(words, place)) == 0)
+        for block in range(0, size, BLOCK):
+            bits = flagged(flags, block, size)
+            while bits:
+                put(passed, count, tile + block + lowest_bit(bits))
+                count, bits = count + 1, without_lowest_bit(bits)
     return count
 
 
@@ -79,11 +105,12 @@ def look_up(table: Table, hashes: Ints, passed: Ints, pairs: Ints) -> int:
     """Each passed place above each value that its hash has. Returns how many there are, which may be more than fit."""
     count = 0
     for index in range(len(passed)):
-        if index + 2 * _AHEAD < len(passed):
-            prefetch(table.directory, at(hashes, index + 2 * _AHEAD) >> table.directory_shift)
-            slot = at(hashes, index + _AHEAD) >> table.directory_shift
+        if index + 3 * _AHEAD < len(passed):
+            prefetch(hashes, at(passed, index + 3 * _AHEAD))
+            prefetch(table.directory, at(hashes, at(passed, index + 2 * _AHEAD)) >> table.directory_shift)
+            slot = at(hashes, at(passed, index + _AHEAD)) >> table.directory_shift
             prefetch(table.entries, at(table.directory, slot))
-        start, end = entries_of(table, at(hashes, index))
+        start, end = entries_of(table, at(hashes, at(passed, index)))
         for entry in range(start, end):
             if count < len(pairs):
                 put(pairs, count, at(passed, index) << VALUE_BITS | at(table.entries, entry) & VALUE_MASK)
@@ -116,7 +143,7 @@ def table_of(entries: Ints, bloom_bits: int = 10) -> Table:
     """Takes over `entries`, and sorts them in place. The filter gets at least `bloom_bits` for each."""
     entries.sort()
     slots = max(len(entries) // 4, 1).bit_length()
-    words = max(len(entries) * bloom_bits // 64, 1).bit_length()
-    directory, bloom = np.empty((1 << slots) + 1, np.uint32), np.zeros(1 << words, np.int64)
+    words = max(len(entries) * bloom_bits // 32, 1).bit_length()
+    directory, bloom = np.empty((1 << slots) + 1, np.uint32), np.zeros(1 << words, np.uint32)
     table = Table(entries, directory, HASH_BITS - slots, bloom, HASH_BITS - words)
     return table._replace(entries=entries[: _fill(table)])

@@ -13,17 +13,26 @@ from provenance.compiled import (
     Bytes,
     Ints,
     at,
+    copy16,
+    copy_block,
     equal_to,
     in_range,
-    lowest_bit,
     inline,
     kernel,
+    left32,
     load8,
+    lowest_bit,
+    max32,
+    min32,
+    plus32,
     put,
+    right32,
     shift_right,
     store8,
     subroutine,
+    times32,
     utf8_length,
+    without32,
     without_lowest_bit,
 )
 from provenance.overlap.folding import DIGIT, LETTER, SEPARATOR, STANDALONE, Folding, folding
@@ -35,8 +44,12 @@ WORD, SINGLE_LETTER, NUMBER, CHARACTER = range(4)
 MIX = (-0x61C8864680B583EB, -0x3D4D51C2D82B14B1, 0x165667B19E3779F9, 0x27D4EB2F165667C5, -0x7A1435883D4D519D)
 PADDING = 16
 ORIGIN_MASK = 0x7FFFFFFF
-_FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(8)] + [-1])
-_LOWER_CASE = 0x2020202020202020
+OPENING_LETTERS = 12
+# Scattered reads are made for this many tokens at a time, so that the arithmetic on them can be a vector loop.
+TILE = 1024
+# A loop of this fixed length is unrolled.
+GROUP = 8
+_LOWER_CASE = 0x20
 # One ligature, U+FDFA, makes 30 bytes of 3; one squared katakana word makes 6 tokens of 3 bytes.
 _LETTERS_A_BYTE, _TOKENS_A_BYTE = 10, 2
 
@@ -86,7 +99,7 @@ def _split(
         position, end, before = at(begins, text), at(ends, text), SEPARATOR
         put(first, text, count)
         while position < end:
-            if at(data, position) < 0x80 and position + BLOCK + PADDING <= len(data):
+            if at(data, position) < 0x80 and position + 2 * BLOCK <= len(data):
                 # Plain ASCII is taken a block at a time, with the edges of its words read from bit masks.
                 span = min(lowest_bit(_needs_care(data, position)), end - position)
                 inside = shift_right(-1, BLOCK - span) if span else 0
@@ -96,18 +109,19 @@ def _split(
                 )
                 heads = alphas & ~(alphas << 1) | digits & ~(digits << 1)
                 tails = alphas & ~shift_right(alphas, 1) | digits & ~shift_right(digits, 1)
-                is_new = 1 - (alphas & (before == LETTER) | digits & (before == DIGIT))
+                if alphas & (before == LETTER) | digits & (before == DIGIT):
+                    # The block goes on with a token that began before it.
+                    copy_block(letters, written, data, position, _LOWER_CASE)
+                    written += lowest_bit(tails) + 1
+                    heads, tails = without_lowest_bit(heads), without_lowest_bit(tails)
                 while heads:
                     start, length = position + lowest_bit(heads), lowest_bit(tails) - lowest_bit(heads) + 1
-                    store8(letters, written, load8(data, start) | _LOWER_CASE)
-                    store8(letters, written + 8, load8(data, start + 8) | _LOWER_CASE)
-                    copied = 16
-                    while copied < length:
-                        store8(letters, written + copied, load8(data, start + copied) | _LOWER_CASE)
-                        copied += 8
+                    copy16(letters, written, data, start, _LOWER_CASE)
+                    if length > 16:
+                        copy_block(letters, written, data, start, _LOWER_CASE)
                     put(starts, count, written)
                     put(origins, count, start)
-                    count, written, is_new = count + is_new, written + length, 1
+                    count, written = count + 1, written + length
                     heads, tails = without_lowest_bit(heads), without_lowest_bit(tails)
                 if span:
                     before = (alphas >> (span - 1) & 1) * LETTER + (digits >> (span - 1) & 1) * DIGIT
@@ -133,16 +147,56 @@ def _split(
     return count
 
 
+@inline
+def mixed32(first: int, second: int, third: int, fourth: int) -> int:
+    return plus32(times32(plus32(times32(plus32(times32(first, MIX[0]), second), MIX[1]), third), MIX[2]), fourth)
+
+
+@inline
+def _scrambled(word: int, factor: int) -> int:
+    product = times32(word, factor)
+    return product ^ right32(product, 15)
+
+
+@inline
+def _hash_of_letters(first: int, second: int, third: int) -> int:
+    """Letters differ in few bits, which a product alone would carry only upwards."""
+    return times32(plus32(_scrambled(plus32(_scrambled(first, MIX[0]), second), MIX[1]), third), MIX[2])
+
+
+@inline
+def opening_at(letters: Bytes, position: int) -> int:
+    """The hash of OPENING_LETTERS bytes, whatever tokens they belong to."""
+    return _hash_of_letters(load8(letters, position), load8(letters, position + 4), load8(letters, position + 8))
+
+
+@inline
+def _kept(word: int, length: int, before: int) -> int:
+    """Those of four bytes that belong to a token of `length`, of which `before` have gone by."""
+    # In two halves, because a shift by all 32 bits is undefined.
+    half = max32(min32(plus32(left32(length, 2), -4 * before), 16), 0)
+    return without32(word, left32(left32(-1, half), half))
+
+
 @kernel
-def _key_tokens(letters: Bytes, starts: Ints, origins: Ints, keys: Ints) -> None:
-    """A key mixes a token's first and last eight bytes. Tokens that differ only between those are told apart later."""
-    end = 0
-    for token in range(len(keys)):
-        start, end = end, at(starts, token + 1)
-        used = at(_FIRST_BYTES, min(end - start, 8))
-        head, tail = load8(letters, start) & used, load8(letters, max(end - 8, start)) & used
-        kind = (NUMBER if head & 0xFF <= 57 else end - start == 1) | at(origins, token) >> 31 & CHARACTER
-        put(keys, token, shift_right(head * MIX[0] ^ tail * MIX[1], 32) & ~3 | kind)
+def _key_tokens(letters: Bytes, starts: Ints, origins: Ints, words: Ints, keys: Ints, openings: Ints) -> None:
+    """A key mixes a token's length and first 16 bytes. Tokens that differ only further on are told apart later."""
+    for tile in range(0, len(keys), TILE):
+        size = min(TILE, len(keys) - tile)
+        for group in range(0, size - GROUP + 1, GROUP):
+            for place in range(GROUP):
+                copy16(words, 4 * (group + place), letters, at(starts, tile + group + place), 0)
+        for place in range(size - size % GROUP, size):
+            copy16(words, 4 * place, letters, at(starts, tile + place), 0)
+        for place in range(size):
+            token, base = tile + place, 4 * place
+            a, b, c, d = at(words, base), at(words, base + 1), at(words, base + 2), at(words, base + 3)
+            length = plus32(at(starts, token + 1), -at(starts, token))
+            head = _hash_of_letters(_kept(a, length, 0), _kept(b, length, 4), _kept(c, length, 8))
+            key = times32(plus32(head ^ right32(head, 15), plus32(_kept(d, length, 12), length)), MIX[3])
+            kind = NUMBER if np.uint32(a & 0xFF) <= 57 else np.uint32(length) == 1
+            put(keys, token, (key ^ right32(key, 15)) & ~3 | kind | at(origins, token) >> 31 & CHARACTER)
+            put(openings, token, _hash_of_letters(a, b, c))
 
 
 @inline
@@ -180,6 +234,7 @@ class Tokeniser:
 
     def __init__(self) -> None:
         self._capacity = -1
+        self._words = np.empty(4 * TILE, np.uint32)
 
     def _reserve(self, size: int) -> None:
         # Pages that are never written cost nothing, so the worst case can be allowed for.
@@ -189,12 +244,13 @@ class Tokeniser:
             self.flagged_origins = np.empty(size * _TOKENS_A_BYTE + 1, np.int32)
             self._starts = np.empty(len(self.flagged_origins), np.uint32)
             self._keys = np.empty(len(self.flagged_origins), np.uint32)
+            self.openings = np.empty(len(self.flagged_origins), np.uint32)
 
     def __call__(self, data: Bytes, begins: Ints, ends: Ints) -> Tokens:
         self._reserve(int((ends - begins).sum()))
         first = np.empty(len(begins) + 1, np.int64)
         count = _split(data, begins, ends, folding(), self._letters, self._starts, self.flagged_origins, first)
-        _key_tokens(self._letters, self._starts, self.flagged_origins, self._keys[:count])
+        _key_tokens(self._letters, self._starts, self.flagged_origins, self._words, self._keys[:count], self.openings)
         letters = self._letters[: int(self._starts[count]) + PADDING]
         return Tokens(letters, self._starts[: count + 1], self._keys[:count], first)
 

@@ -8,13 +8,30 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from provenance.compiled import BLOCK, Bytes, Ints
+from provenance.compiled import BLOCK, Bytes, Ints, at, bit_count, equal_to, kernel, put
 from provenance.rows.row_text import RowText
 
 
 def pooled_bytes(size: int) -> Bytes:
     """Arrow's allocator keeps freed pages for the next chunk, where the C library's has them faulted in afresh."""
     return np.frombuffer(pa.allocate_buffer(size), np.uint8)
+
+
+@kernel
+def count_lines(data: Bytes, position: int, end: int) -> int:
+    count = 0
+    while position + BLOCK <= end:
+        count, position = count + bit_count(equal_to(data, position, 10)), position + BLOCK
+    for rest in range(position, end):
+        count += at(data, rest) == 10
+    return count
+
+
+@kernel
+def _number_lines(data: Bytes, starts: Ints, line: int, lines: Ints) -> None:
+    for row in range(len(starts)):
+        line += count_lines(data, at(starts, row - 1) if row else 0, at(starts, row))
+        put(lines, row, line)
 
 
 @dataclass
@@ -104,7 +121,9 @@ class ByteChunk(Chunk):
 
     @cached_property
     def _lines(self) -> Ints:
-        return self.first_line + np.searchsorted(np.flatnonzero(self.data == ord("\n")), self.starts)
+        lines = np.empty(len(self), np.int64)
+        _number_lines(self.data, self.starts, self.first_line, lines)
+        return lines
 
     def _empty_output(self) -> tuple[TextBatch, Bytes]:
         """Room for this chunk's text, which no format makes longer by more than a byte a row, and refusal flags."""

@@ -9,7 +9,7 @@ import numpy as np
 from provenance import limits
 from provenance.compiled import BLOCK, Bytes, Ints, at, equal_to, kernel, lowest_bit, put
 from provenance.errors import UnavailableError
-from provenance.rows.chunk import ByteChunk, pooled_bytes
+from provenance.rows.chunk import ByteChunk, count_lines, pooled_bytes
 from provenance.rows.streams import Stream
 
 CHUNK_BYTES = 2 * limits.MIB
@@ -55,7 +55,7 @@ class Cursor:
         return True
 
     def advance(self, length: int) -> None:
-        self.line += _count_lines(self.data[:length])
+        self.line += count_lines(self.data, 0, length)
         self.offset += length
         self.data = self.data[length:]
 
@@ -80,14 +80,6 @@ class Cursor:
                 self.advance(used)
                 if count < 0 or not self.read_more():
                     return
-
-
-@kernel
-def _count_lines(data: Bytes) -> int:
-    count = 0
-    for position in range(len(data)):
-        count += at(data, position) == 10
-    return count
 
 
 @kernel

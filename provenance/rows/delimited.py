@@ -37,7 +37,7 @@ def _cell_end(data: Bytes, start: int, end: int, delimiter: int) -> tuple[int, i
             if at(data, position) == _QUOTE:
                 position += 1
                 after = at(data, position) if position < end else 10
-                if after == delimiter or after == 10 or after == 13:  # noqa: SIM109 (numba compiles `in` to a loop)
+                if after == delimiter or after == 10 or after == 13:
                     return position, 1
                 if after != _QUOTE:
                     quoting = 0

@@ -17,9 +17,9 @@ from provenance.compiled import (
     Ints,
     at,
     copy_block,
+    doubtful_bytes,
     equal_to,
     escaped_code_point,
-    in_range,
     kernel,
     lowest_bit,
     put,
@@ -90,12 +90,23 @@ def _write_utf8(out: Bytes, written: int, code: int) -> int:
 def _copy_string(data: Bytes, position: int, end: int, out: Bytes, written: int) -> tuple[int, int]:
     """Decode from just after an opening quote. Returns the position after the closing one, or -1."""
     while position < end:
-        if position + BLOCK <= len(data):
-            copy_block(out, written, data, position)
-            marks = equal_to(data, position, _QUOTE) | equal_to(data, position, _BACKSLASH)
-            plain = min(lowest_bit(marks | in_range(data, position, 0x80, 0xFF, 0)), end - position)
+        if position + 2 * BLOCK < len(data):
+            block = position
+            stops = equal_to(data, block, _QUOTE) | equal_to(data, block, _BACKSLASH) | doubtful_bytes(data, block)
+            copy_block(out, written, data, block, 0)
+            # The block's simple escapes are all undone from the one mask, since wrapped text has one on each line.
+            while stops:
+                stop = block + lowest_bit(stops)
+                escaped = at(_ESCAPES, at(data, stop + 1))
+                if at(data, stop) != _BACKSLASH or not escaped or stop + 2 >= end:
+                    break
+                position, written = stop + 2, written + stop - position + 1
+                put(out, written - 1, escaped)
+                copy_block(out, written, data, position, 0)
+                stops &= ~(3 << (stop - block))
+            plain = max(min(block + lowest_bit(stops), end) - position, 0)
             position, written = position + plain, written + plain
-            if plain == BLOCK or position == end:
+            if not stops or position == end:
                 continue
         byte = at(data, position)
         if byte == _QUOTE:
@@ -113,13 +124,12 @@ def _copy_string(data: Bytes, position: int, end: int, out: Bytes, written: int)
             put(out, written, byte)
             position, written = position + 1, written + 1
         else:
-            while position < end and at(data, position) >= 0x80:
-                length = utf8_length(data, position, end)
-                if length == 0:
-                    return -1, written
-                for offset in range(length):
-                    put(out, written + offset, at(data, position + offset))
-                position, written = position + length, written + length
+            length = utf8_length(data, position, end)
+            if length == 0:
+                break
+            for offset in range(length):
+                put(out, written + offset, at(data, position + offset))
+            position, written = position + length, written + length
     return -1, written
 
 

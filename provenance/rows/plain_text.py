@@ -5,7 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from provenance.compiled import Bytes, Ints, at, kernel, put, subroutine, utf8_length
+from provenance.compiled import (
+    BLOCK,
+    Bytes,
+    Ints,
+    at,
+    copy_block,
+    doubtful_bytes,
+    equal_to,
+    kernel,
+    lowest_bit,
+    put,
+    subroutine,
+    utf8_length,
+)
 from provenance.rows import row_text
 from provenance.rows.chunk import ByteChunk, TextBatch
 from provenance.rows.cursor import Cursor, split_lines
@@ -20,6 +33,12 @@ _CARRIED_BYTES = 1 << 16
 def copy_utf8(data: Bytes, position: int, end: int, out: Bytes, written: int) -> int:
     """Returns the new end of `out`, or -1 if the bytes are not UTF-8 text."""
     while position < end:
+        if position + BLOCK <= len(data):
+            copy_block(out, written, data, position, 0)
+            plain = min(lowest_bit(doubtful_bytes(data, position) | equal_to(data, position, 0)), end - position)
+            position, written = position + plain, written + plain
+            if plain == BLOCK or position == end:
+                continue
         byte = at(data, position)
         length = 1 if 0 < byte < 0x80 else utf8_length(data, position, end)
         if length == 0:

@@ -21,6 +21,7 @@ from provenance.rows.cursor import CHUNK_BYTES, CHUNK_ROWS
 from provenance.rows.row_text import RowText
 from provenance.rows.streams import Opened, Stream, open_decompressed
 
+_BATCH_BYTES = 64 * limits.MIB
 _BINARY = pa.large_binary()
 _NOTHING = pa.scalar(b"", _BINARY)
 _FIELD_END = pa.scalar(bytes([row_text.FIELD_END]), _BINARY)
@@ -144,32 +145,64 @@ def open_table_file(location: str, opened: Opened = None) -> Iterator[Stream]:
         raise UnavailableError(f"it is cut short or damaged ({str(error).strip()}); copy it again") from None
 
 
-def _chunks(batches: Iterator[pa.RecordBatch], chunk_bytes: int) -> Iterator[TableChunk]:
-    row = 0
+def _check_expansion(unpacked: int, packed: int) -> None:
+    if unpacked > max(limits.EXPANSION_ALLOWANCE, limits.EXPANSION_RATIO * packed):
+        raise UnavailableError(
+            f"it expands more than {limits.EXPANSION_RATIO:,} times; if that is real data, write it as JSON Lines"
+        )
+
+
+def _size_of(stream: Stream) -> int:
+    size = stream.seek(0, 2)
+    stream.seek(0)
+    return size
+
+
+def _chunks(batches: Iterator[pa.RecordBatch], chunk_bytes: int, file_bytes: int) -> Iterator[TableChunk]:
+    row = unpacked = 0
     for batch in batches:
-        step = max(1, batch.num_rows * chunk_bytes // max(batch.nbytes, 1))
+        _check_expansion(unpacked := unpacked + (size := batch.nbytes), file_bytes)
+        step = max(1, batch.num_rows * chunk_bytes // max(size, 1))
         for start in range(0, batch.num_rows, step):
             yield TableChunk(table=batch.slice(start, step), first_row=row + start)
         row += batch.num_rows
 
 
-def _parquet_batches(file: pq.ParquetFile, groups: range) -> Iterator[pa.RecordBatch]:
-    for number in groups:
-        group = file.metadata.row_group(number)
-        packed = sum(group.column(column).total_compressed_size for column in range(group.num_columns))
-        if group.total_byte_size > max(limits.EXPANSION_ALLOWANCE, limits.EXPANSION_RATIO * packed):
-            raise UnavailableError(
-                f"it expands more than {limits.EXPANSION_RATIO:,} times; if that is real data, write it uncompressed"
-            )
-        # A dictionary-encoded column can be far larger when read than its stated size, hence the low ceiling.
-        rows = min(max(1, group.num_rows * CHUNK_BYTES // max(group.total_byte_size, 1)), CHUNK_ROWS // 8)
-        yield from file.iter_batches(batch_size=rows, row_groups=[number], use_threads=False)
+def _longest_entry(array: pa.Array) -> int:
+    """The length of the longest value in the array's dictionaries, at any depth."""
+    if pa.types.is_dictionary(array.type):
+        return int(pc.max(pc.binary_length(array.dictionary)).as_py() or 0)
+    if pa.types.is_struct(array.type):
+        return max(map(_longest_entry, array.flatten()), default=0)
+    return _longest_entry(array.values) if hasattr(array, "values") else 0
+
+
+def _rows_a_batch(stream: Stream, metadata: pq.FileMetaData, number: int) -> int:
+    group = metadata.row_group(number)
+    columns = [group.column(place) for place in range(group.num_columns)]
+    _check_expansion(group.total_byte_size, sum(column.total_compressed_size for column in columns))
+    rows = min(max(1, group.num_rows * CHUNK_BYTES // max(group.total_byte_size, 1)), CHUNK_ROWS // 8)
+    # A dictionary stores a repeated value once, so the stated size says nothing of what a batch takes when read.
+    coded = [column for column in columns if column.has_dictionary_page and column.physical_type == "BYTE_ARRAY"]
+    if not coded or not group.num_rows:
+        return int(rows)
+    paths = [column.path_in_schema for column in coded]
+    file = pq.ParquetFile(stream, metadata=metadata, read_dictionary=paths, buffer_size=limits.MIB, pre_buffer=False)
+    first = next(file.iter_batches(batch_size=rows, row_groups=[number], use_threads=False))
+    longest, values = max(map(_longest_entry, first.columns)), max(column.num_values for column in coded)
+    return int(max(1, min(rows, _BATCH_BYTES * group.num_rows // max(longest * values, 1))))
 
 
 def parquet_chunks(location: str, chunk_bytes: int, groups: range | None, opened: Opened) -> Iterator[TableChunk]:
     with open_table_file(location, opened) as stream:
+        size = _size_of(stream)
         file = pq.ParquetFile(stream, buffer_size=limits.MIB, pre_buffer=False, page_checksum_verification=True)
-        yield from _chunks(_parquet_batches(file, groups or range(file.num_row_groups)), chunk_bytes)
+        batches = (
+            batch
+            for number in groups or range(file.num_row_groups)
+            for batch in file.iter_batches(_rows_a_batch(stream, file.metadata, number), [number], use_threads=False)
+        )
+        yield from _chunks(batches, chunk_bytes, size)
 
 
 def parquet_group_sizes(location: str) -> list[int]:
@@ -180,13 +213,12 @@ def parquet_group_sizes(location: str) -> list[int]:
 
 def arrow_chunks(location: str, chunk_bytes: int, opened: Opened) -> Iterator[TableChunk]:
     with open_table_file(location, opened) as stream:
-        is_file_format = stream.read(6) == b"ARROW1"
-        stream.seek(0)
+        is_file_format, size = stream.read(6) == b"ARROW1", _size_of(stream)
         if is_file_format:
             file = pa.ipc.open_file(stream)
-            yield from _chunks(map(file.get_batch, range(file.num_record_batches)), chunk_bytes)
+            yield from _chunks(map(file.get_batch, range(file.num_record_batches)), chunk_bytes, size)
             return
-        yield from _chunks(iter(pa.ipc.open_stream(stream)), chunk_bytes)
+        yield from _chunks(iter(pa.ipc.open_stream(stream)), chunk_bytes, size)
         # Arrow takes the end of the file for the end of the stream, so a cut between two batches would pass.
         stream.seek(-8, 2)
         if stream.read() != b"\xff\xff\xff\xff\0\0\0\0":

@@ -145,9 +145,9 @@ def test_an_item_is_found_wherever_a_long_row_is_cut(tmp_path_factory, position)
 
 
 def test_a_collision_of_hashes_is_no_finding():
-    """Words that differ only between their first and last eight letters have the same key."""
+    """Words that are of one length and differ only after 16 letters have the same key."""
     item, twin = (
-        " ".join(f"abcdefg{letter}{middle}stuvwxyz" for letter in "abcdefghijklmno") for middle in ("one", "two")
+        " ".join(f"abcdefg{letter}stuvwxyz{middle}" for letter in "abcdefghijklmno") for middle in ("one", "two")
     )
     assert np.array_equal(*(Tokeniser().of_texts([text])[0].keys for text in (item, twin)))
     searcher = Searcher(index_of([item], "collision", Settings(any_ngram=True)), Settings(any_ngram=True))
