@@ -10,11 +10,10 @@ from provenance.overlap.information import UNIT
 from provenance.overlap.screen import END, PART, START, WINDOW_COLUMNS
 from provenance.overlap.tokens import CHARACTER, MIX, NUMBER, Tokens, masked, same_letters
 
-# The share of the part that was found, with shared phrases weighted down; the share of the information
-# outside its quoted passage; the
-# information in what was found, and in what was not; the information in the best exact n-gram, or -1 if there is none;
-# edits for each word, apart from numbers; changed numbers for each word; how many places have an edit; and the most
-# words lost in one place.
+# The share of the part that was found, with shared phrases weighted down; the share of the information outside its
+# quoted passage; the information in what was found, and in what was not; the information in the best exact n-gram, or
+# -1 if there is none; edits for each word, apart from numbers; changed numbers for each word; how many places have an
+# edit; and the most words lost in one place.
 SHARE, ASK_SHARE, FOUND, MISSING, NGRAM, EDITS, CHANGED_NUMBERS, GAPS, WIDEST_GAP = range(9)
 MEASURES = 9
 
@@ -192,7 +191,10 @@ def _best_ngram(items: Tokens, catalogue: Catalogue, first: int, length: int, si
 
 @subroutine
 def _count_edits(catalogue: Catalogue, first: int, length: int, work: Workspace) -> tuple[int, int, int, int]:
-    """Words edited, places with an edit, the widest of them, and all words. A move or a long insertion counts as two words at most."""
+    """Words edited, places with an edit, the widest of them, and all words.
+
+    A move or a long insertion counts as two words at most.
+    """
     edits, gaps, widest, words, lost, before = 0, 0, 0, 0, 0, -1
     for place in range(length):
         token, starts_word = at(work.partner, place), at(catalogue.starts_word, first + place)

@@ -1,4 +1,4 @@
-"""The text of each item, for showing beside a hit. It is kept compressed in the index, so no benchmark is read again."""
+"""The text of each item, for showing beside a hit. It is compressed in the index, so no benchmark is read again."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache

@@ -127,7 +127,7 @@ def inner_positions(text: Tokens, flags: Bytes, positions: Ints) -> int:
 @inline
 def _is_edge(text: Tokens, token: int, position: int) -> bool:
     start, end = at(text.starts, token), at(text.starts, token + 1)
-    return position == start or position == end or end - start >= RUN_ON_LETTERS
+    return (position == start) | (position == end) | (end - start >= RUN_ON_LETTERS)
 
 
 @kernel

@@ -7,8 +7,9 @@ from provenance.overlap.parts import ANSWER, CHOICE, FULL_TEXT, NAME, PASSAGE, Q
 from provenance.overlap.screen import END, PART, START, TEXT, WINDOW_COLUMNS
 from provenance.overlap.tokens import Tokens, same_letters
 
-# The share of the choices that are near (-1 if it has none) and their information; the information in the answer and in the passage or
-# function name, if near; and flags: the question is near, the answer is given away, a lettered list follows.
+# The share of the choices that are near (-1 if it has none) and their information; the information in the answer and
+# in the passage or function name, if near; and flags: the question is near, the answer is given away, a lettered list
+# follows.
 CHOICES, CHOICE_INFORMATION, ANSWER_INFORMATION, SETTING_INFORMATION, QUESTION_NEAR, LEAKED, LIST_FOLLOWS = range(7)
 SUPPORTS = 7
 

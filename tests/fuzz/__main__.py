@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.fuzz import targets  # noqa: F401  (Importing a module registers its targets.)
+from tests.fuzz import readers, targets  # noqa: F401  (Importing a module registers its targets.)
 from tests.fuzz.driver import TARGETS, fuzz
 
 MEMORY_BYTES = 6 << 30

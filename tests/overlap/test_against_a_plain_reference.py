@@ -59,7 +59,15 @@ def index_of(questions, name, settings):
 @settings(max_examples=500)
 @given(st.lists(unicode_text, min_size=1, max_size=4))
 def test_the_tokeniser_agrees_with_the_reference(texts):
-    assert compiled_tokens(texts) == [plain_tokens(text) for text in texts]
+    expected = [plain_tokens(text) for text in texts]
+    # The last bytes of a batch are read one by one, and the others in blocks.
+    assert compiled_tokens(texts) == compiled_tokens([*texts, " " * 200])[:-1] == expected
+
+
+@given(unicode_text)
+def test_a_token_has_one_key_wherever_it_stands(text):
+    keys = Tokeniser().of_texts([text * 40])[0].keys.tolist()
+    assert len(set(zip(plain_tokens(text * 40), keys, strict=True))) == len(set(plain_tokens(text * 40)))
 
 
 @given(unicode_text)
@@ -87,7 +95,7 @@ def test_each_span_holds_its_token(text):
     ],
 )
 def test_markup_and_disguises_fold_away(text, tokens):
-    assert compiled_tokens([text, text + " " * 100])[0] == compiled_tokens([text])[0] == tokens.split()
+    assert compiled_tokens([text, text + " " * 200])[0] == compiled_tokens([text])[0] == tokens.split()
 
 
 phrases = st.lists(

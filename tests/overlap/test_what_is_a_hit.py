@@ -23,10 +23,21 @@ def test_a_hit_names_its_place_its_stage_and_whether_the_answer_leaked(tmp_path)
     chat = [{"role": "user", "content": f"Résumé: {KILN}"}, {"role": "assistant", "content": "She carries 108."}]
     _, hits = scan_rows(tmp_path, [{"id": 41, "messages": chat}, EVERY_FIFTH, ITEMS[2]["question"], FERRY_SOLUTION])
     assert hits[0] == {
-        **{"source": "rows.jsonl", "file": "rows.jsonl", "row": 0, "row_id": "41", "line": 1},
-        **{"field": "messages[0].content", "start": 8, "end": 7 + len(KILN)},
-        **{"benchmark": "quiz", "split": "test", "item_id": "kiln"},
-        **{"method": "ngram13", "score": 1.0, "severity": "contaminated", "answer_leaked": True},
+        "source": "rows.jsonl",
+        "file": "rows.jsonl",
+        "row": 0,
+        "row_id": "41",
+        "line": 1,
+        "field": "messages[0].content",
+        "start": 8,
+        "end": 7 + len(KILN),
+        "benchmark": "quiz",
+        "split": "test",
+        "item_id": "kiln",
+        "method": "ngram13",
+        "score": 1.0,
+        "severity": "contaminated",
+        "answer_leaked": True,
     }
     assert [(hit["method"], hit["answer_leaked"]) for hit in hits[1:]] == [
         ("minhash", False),

@@ -68,6 +68,22 @@ def test_damaged_json_is_refused_by_both_paths_or_by_neither(row, data):
     assert len(list(rows_of(Cursor(io.BytesIO(bytes(line))).chunks(split_lines, JsonChunk)))) == bool(line.strip())
 
 
+awkward_bytes = st.lists(
+    st.sampled_from([b"a" * 29, b"b", b"\\n", b"\\\\", b'\\"', b"\\u00e9", *(text.encode() for text in "éก渡한😀")])
+    | st.lists(st.sampled_from(b"\x80\x9f\xa0\xbf\xc1\xc2\xdf\xe0\xed\xef\xf0\xf4\\"), max_size=3).map(bytes),
+    max_size=25,
+).map(b"".join)
+
+
+@settings(max_examples=1000)
+@given(awkward_bytes)
+def test_escapes_and_broken_characters_read_alike_wherever_a_block_ends(content):
+    """Rows near the end of a chunk are read byte by byte, so a long one follows."""
+    filler = b'\n"' + b" " * 200 + b'"'
+    assert len(list(rows_of(Cursor(io.BytesIO(b'"' + content + b'"' + filler)).chunks(split_lines, JsonChunk)))) == 2
+    assert len(list(rows_of(line_chunks(Cursor(io.BytesIO(b"x" + content + filler)))))) == 2
+
+
 @given(st.lists(values, max_size=5), st.sampled_from([None, 2]), st.booleans(), chunk_sizes)
 def test_the_rows_of_an_array_are_its_elements(rows, indent, wrapped, size):
     document = json.dumps({"version": "1", "data": rows, "notes": {"a": "]"}} if wrapped else rows, indent=indent)

@@ -1,0 +1,75 @@
+"""The compiled readers and the search. They check no bounds, so a fault may show as a crash of the process."""
+
+import json
+import zlib
+from functools import cache
+
+import numpy as np
+
+from provenance.overlap.building import load_index
+from provenance.overlap.items import BenchmarkSplit, Item
+from provenance.overlap.searcher import Searcher
+from provenance.overlap.settings import Settings
+from provenance.rows.layout import layout_of
+from provenance.rows.locate import DataFile
+from provenance.rows.reader import ChunkReader
+from provenance.scanning.hits import findings_in, hits_of
+from tests.fuzz.driver import target
+from tests.rows.test_fast_and_tolerant_paths import rows_of
+from tests.rows.test_files_people_bring import FORMS
+from tests.samples import FERRY, FERRY_SOLUTION, ITEMS, KILN, PROSE
+
+MARKUP = [
+    f'<p class="a">{FERRY.replace(" ", "<b> </b>")}</p><!-- {KILN} --> &amp;lt; &#x41; [a](https://example.org/a%20b)',
+    json.dumps({"q": f"{KILN}\n渡轮48箱 ﷺ ㍿ é😀"}) + FERRY.replace(" ", "") + FERRY_SOLUTION,
+    f"{PROSE}\nWhich of the following is true?\nA. Basalt floats on brine\nB. Pumice forms from frothy lava\nAnswer: B",
+]
+
+
+@cache
+def searcher():
+    items = [Item(each["id"], (each["question"],), choices=tuple(each.get("choices", ()))) for each in ITEMS]
+    items.append(Item("solved", ("How many?",), answers=(FERRY_SOLUTION,)))
+    settings = Settings(any_ngram=True)
+    return Searcher(load_index([BenchmarkSplit("quiz", "test", "fuzz", lambda: items)], settings), settings)
+
+
+def forms(*suffixes):
+    return lambda: [content for name, content in FORMS.items() if name.endswith(suffixes) and len(content) < 3000]
+
+
+def read(data, path):
+    """Both paths give each row the same text, whatever the size of a chunk, and every hit can be placed."""
+    path.write_bytes(data)
+    file = DataFile(str(path), path.name)
+    layout = layout_of(file.location, file.name)
+    chunks = list(ChunkReader(file, layout))
+    rows = [chunk.raw(index) for chunk, index in rows_of(chunks)]
+    assert rows == [chunk.raw(index) for chunk, index in rows_of(ChunkReader(file, layout, None, 1 + len(data) % 97))]
+    hits = 0
+    for chunk in chunks:
+        if len(findings := findings_in(searcher(), chunk, batch := chunk.text())):
+            hits += hits_of(findings, chunk, batch, ()).num_rows
+    return layout, len(rows), hits, [sorted(chunk.text().problems.values())[:1] for chunk in chunks]
+
+
+@target(forms(".json", ".jsonl"))
+def json_rows(data, scratch):
+    return read(data, scratch / ("rows.json", "rows.jsonl")[zlib.crc32(data) % 2])
+
+
+@target(forms(".csv", ".tsv", ".txt"))
+def delimited_rows(data, scratch):
+    return read(data, scratch / ("rows.csv", "rows.tsv", "rows.txt")[zlib.crc32(data) % 3])
+
+
+@target(lambda: MARKUP)
+def markup(data, _):
+    """Any bytes can be searched, and what follows a text in its batch changes nothing."""
+    alone, followed = (
+        searcher().search(np.frombuffer(bytearray(content), np.uint8), np.array([0]), np.array([len(data)]))
+        for content in (data, data + b"a;>)" * 50)
+    )
+    assert alone.tolist() == followed.tolist()
+    assert all(0 <= start < end <= len(data) for start, end in alone[["start", "end"]].tolist())
+    return alone[["item", "method", "severity"]].tolist()
