@@ -46,10 +46,10 @@ def run_beside_examples(command, folder):
 def test_shell_commands_exit_as_the_page_says(page, tmp_path):
     script = []
     for line in commands(page, "sh"):
-        status = re.search(r"# exits with (\d)", line)
+        status = marked[1] if (marked := re.search(r"# exits with (\d)", line)) else 0
         script += [
             line,
-            f"[ $? = {status[1] if status else 0} ] || {{ echo WRONG STATUS: {shlex.quote(line)}; exit 1; }}",
+            f"[ $? = {status} ] || {{ echo WRONG STATUS: {shlex.quote(line)}; exit 1; }}",
         ]
     result = run_beside_examples(["bash", "-c", "\n".join(script)], tmp_path)
     assert result.returncode == 0, result.stdout[-3000:] + result.stderr[-3000:]

@@ -14,6 +14,8 @@ from provenance.rows.streams import Stream
 
 CHUNK_BYTES = 2 * limits.MIB
 CHUNK_ROWS = 1 << 16
+# Enough for a byte-order mark and a spreadsheet's `sep=` line.
+_HEAD_BYTES = 16
 
 # Given the window, whether it is the last one, and room for spans: the rows found and the bytes that they use up.
 Splitter = Callable[[Bytes, bool, Ints, Ints], tuple[int, int]]
@@ -30,7 +32,7 @@ class Cursor:
         self.offset = 0
         self.line = 1
         self.row = 0
-        while len(self.data) < len(codecs.BOM_UTF8) and self.read_more():
+        while len(self.data) < _HEAD_BYTES and self.read_more():
             pass
         if self.data[:3].tobytes() == codecs.BOM_UTF8:
             self.advance(3)
