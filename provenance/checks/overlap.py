@@ -12,6 +12,7 @@ from provenance.manifest.policy import Policy
 from provenance.report.secrets import clipped
 from provenance.scanning.body import Body
 from provenance.scanning.hit_table import distinct_rows, where
+from provenance.scanning.hits import quoted
 
 _CITED, _QUOTE_CHARACTERS = 5, 200
 WITHHELD = "(not quoted: the benchmark is gated)"
@@ -20,7 +21,7 @@ WITHHELD = "(not quoted: the benchmark is gated)"
 def _evidence(hits: pa.Table, gated: set[str]) -> list[Evidence]:
     evidence = []
     for hit in hits.slice(0, _CITED).to_pylist():
-        excerpt = clipped(" ".join((hit["excerpt"] or "").split()), _QUOTE_CHARACTERS)
+        excerpt = clipped(" ".join(quoted(hit["excerpt"]).split()), _QUOTE_CHARACTERS)
         text = WITHHELD if hit["benchmark"] in gated else excerpt
         place = f"row {hit['row']}, {hit['field'] or 'text'} {hit['start']}-{hit['end']}"
         quote = f"{place} matches {hit['title']} item {hit['item_id']}: {text}".rstrip(": ")

@@ -10,8 +10,9 @@ import xxhash
 
 from provenance.compiled import Ints
 from provenance.errors import InputError
-from provenance.overlap import boilerplate, minhash, scoring
+from provenance.overlap import boilerplate, minhash
 from provenance.overlap.array_cache import Arrays, cached_arrays
+from provenance.overlap.checkable import checkable_items
 from provenance.overlap.index import Anchors, Catalogue, Index, flattened, index_from
 from provenance.overlap.information import UNIT, information_of
 from provenance.overlap.items import BenchmarkSplit, Item
@@ -26,7 +27,7 @@ _BATCH_ITEMS = 1000
 # Shorter parts than these are sought only whole, or only beside their question.
 _EDITABLE_TOKENS, _LONG_ANSWER_TOKENS = 7, 20
 _NUMERIC_TOKENS, _NUMERIC_SHARE = 60, 0.5
-_TOLERATED_COPIES = 2
+_TOLERATED_COPIES, _CROWDED_ANCHOR = 2, 3
 
 
 def _hashes(groups: Iterator[list[str]]) -> Ints:
@@ -147,10 +148,19 @@ def _shingle_table(tokens: Tokens, catalogue: Catalogue, sharers: Ints, parts: I
     )
 
 
-def _anchor_table(tokens: Tokens, anchors: Anchors) -> Table:
-    hashes = np.empty(len(anchors.part), np.uint32)
-    hash_anchors(tokens.letters, (anchors.source + anchors.offset).astype(np.uint32), hashes)
-    return table_of(hashes.astype(np.int64) << VALUE_BITS | np.arange(len(hashes)), bloom_bits=24)
+def _anchors(tokens: Tokens, catalogue: Catalogue, sought: Ints, benchmark: Ints) -> tuple[Anchors, Table]:
+    """An anchor that many parts share, as "the following" is, stays only for a part that has none rarer."""
+    parts, offsets = boilerplate.anchor_offsets(tokens, sought, catalogue.information, catalogue.weight)
+    sources, hashes = tokens.starts[tokens.first[parts]], np.empty(len(parts), np.uint32)
+    hash_anchors(tokens.letters, (sources + offsets).astype(np.uint32), hashes)
+    keyed = hashes.astype(np.int64) << VALUE_BITS
+    _, group, sizes = np.unique(keyed | benchmark[catalogue.item[parts]], return_inverse=True, return_counts=True)
+    least = np.full(len(catalogue.kind), len(parts))
+    np.minimum.at(least, parts, sizes[group])
+    kept = np.flatnonzero(sizes[group] <= np.maximum(least[parts], _CROWDED_ANCHOR))
+    lengths = tokens.starts[tokens.first[parts + 1]] - sources
+    anchors = Anchors(parts[kept], offsets[kept], sources[kept], lengths[kept])
+    return anchors, table_of(keyed[kept] | np.arange(len(kept)), bloom_bits=24)
 
 
 def _band_table(tokens: Tokens, parts: Ints, permutations: Ints) -> Table:
@@ -190,9 +200,7 @@ def _build(splits: Sequence[BenchmarkSplit], settings: Settings) -> Arrays:
     boilerplate.weigh(tokens, sought, sharers, catalogue.weight)
     shingles = _shingle_table(tokens, catalogue, sharers, editable)
     del sharers
-    anchored, offsets = boilerplate.anchor_offsets(tokens, sought, catalogue.information, catalogue.weight)
-    sources = tokens.starts[tokens.first[anchored]]
-    anchors = Anchors(anchored, offsets, sources, tokens.starts[tokens.first[anchored + 1]] - sources)
+    anchors, anchor_table = _anchors(tokens, catalogue, sought, columns["benchmark"])
     permutations = minhash.permutations()
     return flattened(
         {
@@ -200,13 +208,13 @@ def _build(splits: Sequence[BenchmarkSplit], settings: Settings) -> Arrays:
             "catalogue": catalogue,
             "shingles": shingles,
             "anchors": anchors,
-            "anchor_table": _anchor_table(tokens, anchors),
+            "anchor_table": anchor_table,
             "bands": _band_table(tokens, editable, permutations),
             "permutations": permutations,
             "ngrams": _ngram_table(tokens, catalogue, settings),
             "split": columns["split"],
             "benchmark": columns["benchmark"],
-            "is_checkable": scoring.checkable_items(catalogue, lengths, sought, settings),
+            "is_checkable": checkable_items(catalogue, lengths, sought, settings),
             "id_letters": columns["id_letters"],
             "quotes": Quotes(columns["quotes"], columns["quote_lengths"], columns["quoted_lengths"]),
             "id_offsets": columns["id_lengths"],

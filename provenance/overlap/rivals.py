@@ -29,7 +29,7 @@ def explained_by_another(
 ) -> Ints:
     """`is_certain` must not depend on a threshold, or lowering one could lose a hit."""
     # Of two items with one stem, the one whose choices are there is the one that is meant.
-    rank = is_certain * (1 + (matches.supports[:, support.CHOICES] >= 0.7))
+    rank = is_certain * (1 + (matches.supports[:, support.CHOICES] >= scoring.MOST_CHOICES))
     group = windows[:, TEXT] << 24 | benchmark
     order = np.lexsort((-rank, group))
     columns = (group, item, windows[:, START], windows[:, END], rank)

@@ -3,26 +3,49 @@
 Each rule only gains hits as a threshold falls. docs/matching.md gives the reasons behind them.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from provenance.compiled import Floats, Ints
-from provenance.overlap import alignment, placement, support
-from provenance.overlap.index import Catalogue
-from provenance.overlap.parts import ANSWER, CHOICE, FULL_TEXT, NAME, PASSAGE, QUESTION
+from provenance.compiled import Floats, Ints, at, kernel, put, subroutine
+from provenance.overlap.alignment import (
+    ASK_SHARE,
+    CHANGED_NUMBERS,
+    EDITS,
+    FOUND,
+    GAPS,
+    MEASURES,
+    MISSING,
+    NGRAM,
+    SHARE,
+    WIDEST_GAP,
+)
+from provenance.overlap.parts import ANSWER, FULL_TEXT, QUESTION
+from provenance.overlap.placement import IS_ASKED, IS_POSED
 from provenance.overlap.settings import Settings
+from provenance.overlap.support import (
+    ANSWER_INFORMATION,
+    CHOICE_INFORMATION,
+    CHOICES,
+    LIST_FOLLOWS,
+    QUESTION_NEAR,
+    SETTING_INFORMATION,
+)
 
 CLEAN, SUSPECT, CONTAMINATED = range(3)
 
 # The information that makes a match no coincidence, for each kind of match.
-_NGRAM, _WHOLE_QUESTION, _WITH_SUPPORT = 2.5, 1.5, 2.5
+_NGRAM, _WHOLE_QUESTION, _WITH_SUPPORT, _EDITED_WITH_SUPPORT, _TELLING_CHOICES = 2.5, 1.5, 2.5, 3.0, 0.8
 _FEW_EDITS, _RENUMBERED, _MANY_EDITS, _PIECE = 1.8, 2.4, 8.0, 12.0
 _SOLUTION, _RENUMBERED_SOLUTION = 7.0, 14.0
 # The same for a short question by itself: on a line of its own, asked within a line, or as words of a sentence. A
 # multiple-choice stem needs more, since it was written to be completed by its choices.
 _POSED, _ASKED, _EMBEDDED, _STEM_SURCHARGE = 2.0, 2.6, 4.5, 0.4
 _SHORT_TOKENS = 5
+# A whole question that falls short of those is still suspect, if it has this many tokens and this much information.
+_DOUBTFUL_TOKENS, _DOUBTFUL_WHOLE = 4, 1.2
+# The share of an item's choices that counts as its set of choices.
+MOST_CHOICES = 0.7
 # A question with less than this may be asked independently, so other choices after it make it another item.
 _COMMONPLACE = 4.0
 _ASK_SHARE = 0.5
@@ -35,9 +58,8 @@ _SCATTERED_WORDS = 3
 _EDITED_THROUGHOUT = 14
 
 
-@dataclass(frozen=True)
-class Matches:
-    """Parallel arrays, one element for each match."""
+class Matches(NamedTuple):
+    """Parallel arrays, one element or row for each match."""
 
     kind: Ints
     length: Ints
@@ -49,116 +71,115 @@ class Matches:
 
 
 def is_worth_judging(measures: Floats, settings: Settings) -> Ints:
-    is_close = measures[:, alignment.SHARE] >= min(settings.suspect_threshold, settings.threshold - _SHARE_ALLOWANCE)
-    return np.asarray(is_close | (measures[:, alignment.NGRAM] >= _NGRAM))
+    is_close = measures[:, SHARE] >= min(settings.suspect_threshold, settings.threshold - _SHARE_ALLOWANCE)
+    return np.asarray(is_close | (measures[:, NGRAM] >= _NGRAM))
 
 
-def _backing(matches: Matches) -> Floats:
+@subroutine
+def _backing(near: Floats) -> float:
     """The information in the item's other parts, if enough of them are near."""
-    near = matches.supports.T
     # A full set of choices is telling even if each is a bare number.
-    choices = np.where(near[support.CHOICES] >= 0.7, near[support.CHOICE_INFORMATION], 0)
-    return np.maximum(choices, near[support.ANSWER_INFORMATION]) + near[support.SETTING_INFORMATION]  # type: ignore[no-any-return]
+    choices = near[CHOICE_INFORMATION] if near[CHOICES] >= MOST_CHOICES else 0.0
+    return float(max(choices, near[ANSWER_INFORMATION]) + near[SETTING_INFORMATION])
 
 
-def _is_other_item(matches: Matches) -> Ints:
-    """Whether the match is followed by choices that are not the item's."""
-    return np.asarray((matches.supports[:, support.LIST_FOLLOWS] > 0) & (matches.supports[:, support.CHOICES] < 0.7))
+@subroutine
+def _has_other_choices(near: Floats) -> bool:
+    return bool(near[LIST_FOLLOWS] > 0 and near[CHOICES] < MOST_CHOICES)
 
 
-def _whole_question_is_leaked(matches: Matches, settings: Settings) -> Ints:
-    near, information, backing = matches.supports.T, matches.distinctiveness, _backing(matches)
-    places = matches.placements.T
-    needed = np.where(places[placement.IS_POSED], _POSED, np.where(places[placement.IS_ASKED], _ASKED, _EMBEDDED))
+@subroutine
+def _whole_question_is_leaked(information: float, length: int, is_long: bool, near: Floats, place: Ints) -> bool:
+    if near[CHOICES] >= MOST_CHOICES and near[CHOICE_INFORMATION] >= _TELLING_CHOICES:
+        return True
+    if not is_long and information < _COMMONPLACE and _has_other_choices(near):
+        return False
+    if _backing(near) > 0 and information + _backing(near) >= _WITH_SUPPORT:
+        return True
+    if is_long:
+        return information >= _WHOLE_QUESTION
+    needed = _POSED if place[IS_POSED] else _ASKED if place[IS_ASKED] else _EMBEDDED
     # The order of its words counts for a little too.
-    held = information + 0.1 * (matches.length - _SHORT_TOKENS) - _STEM_SURCHARGE * (near[support.CHOICES] >= 0)
-    is_short_but_telling = (held >= needed) & (matches.length >= _SHORT_TOKENS - places[placement.IS_ASKED])
-    is_telling = np.where(matches.length < settings.ngram_size, is_short_but_telling, information >= _WHOLE_QUESTION)
-    has_choices = (near[support.CHOICES] >= 0.7) & (near[support.CHOICE_INFORMATION] >= 0.8)
-    is_backed = (backing > 0) & (information + backing >= _WITH_SUPPORT)
-    is_other_item = _is_other_item(matches) & (information < _COMMONPLACE) & (matches.length < settings.ngram_size)
-    return np.asarray(has_choices | ((is_telling | is_backed) & ~is_other_item))
+    held = information + 0.1 * (length - _SHORT_TOKENS) - _STEM_SURCHARGE * (near[CHOICES] >= 0)
+    return bool(held >= needed and length >= _SHORT_TOKENS - place[IS_ASKED])
 
 
-def _edited_question_is_leaked(matches: Matches, settings: Settings) -> Ints:
+@subroutine
+def _is_copy_with_edits(measured: Floats, threshold: float, has_choices: bool) -> bool:
     """The less a question says, the closer a copy of it must be, for others will have asked much the same."""
-    share, ask, found, missing, ngram, edits, numbers, gaps, widest = matches.measures.T
-    has_most, most_edits = share >= settings.threshold - _SHARE_ALLOWANCE, 1 - settings.threshold - _EDIT_MARGIN
-    is_scattered = (widest <= _SCATTERED_WORDS) & (found >= 1.3 * missing)
-    is_slight = (share >= settings.threshold - _SHARE_ALLOWANCE / 4) & (edits + numbers <= most_edits - _EDIT_MARGIN)
-    is_moderate = has_most & (np.where(found >= _MANY_EDITS, edits, edits + numbers) <= most_edits)
-    few_edits = is_scattered & np.where(found >= _COMMONPLACE, is_moderate, is_slight & (found >= _FEW_EDITS))
-    renumbered = (
-        (share >= settings.threshold) & (edits <= _RENUMBERED_EDITS * (found >= _COMMONPLACE)) & (found >= _RENUMBERED)
-    )
-    many_edits = (share >= settings.threshold) & (found >= _MANY_EDITS) & (found >= 2 * missing)
-    has_no_choices = matches.supports[:, support.CHOICES] < 0
-    piece = has_most & (gaps <= 2) & (found >= _PIECE) & (ngram >= _NGRAM) & has_no_choices
-    is_same_item = ~_is_other_item(matches)
-    is_asked = (ask >= min(_ASK_SHARE, settings.threshold)) | (
-        (gaps >= matches.length / _EDITED_THROUGHOUT) & (edits <= most_edits)
-    )
-    alone = (matches.length >= settings.ngram_size) & is_asked
-    alone &= ((few_edits | many_edits | piece) & is_same_item) | (renumbered & (is_same_item | (numbers > 0)))
-    is_close = (share >= settings.threshold) & (edits <= most_edits - _EDIT_MARGIN) & (found >= 2 * missing)
-    return np.asarray(alone | (is_close & (_backing(matches) >= 3) & is_same_item))
+    share, found, missing, edits = measured[SHARE], measured[FOUND], measured[MISSING], measured[EDITS]
+    if share < threshold - _SHARE_ALLOWANCE:
+        return False
+    if share >= threshold and found >= _MANY_EDITS and found >= 2 * missing:
+        return True
+    if measured[GAPS] <= 2 and found >= _PIECE and measured[NGRAM] >= _NGRAM and not has_choices:
+        return True
+    if measured[WIDEST_GAP] > _SCATTERED_WORDS or found < 1.3 * missing:
+        return False
+    most_edits, changes = 1 - threshold - _EDIT_MARGIN, edits + measured[CHANGED_NUMBERS] * (found < _MANY_EDITS)
+    if found >= _COMMONPLACE:
+        return bool(changes <= most_edits)
+    is_slight = share >= threshold - _SHARE_ALLOWANCE / 4 and changes <= most_edits - _EDIT_MARGIN
+    return bool(is_slight and found >= _FEW_EDITS)
+
+
+@subroutine
+def _edited_question_is_leaked(measured: Floats, length: int, is_long: bool, near: Floats, threshold: float) -> bool:
+    share, found, edits = measured[SHARE], measured[FOUND], measured[EDITS]
+    most_edits, is_same_item = 1 - threshold - _EDIT_MARGIN, not _has_other_choices(near)
+    is_close = share >= threshold and edits <= most_edits - _EDIT_MARGIN and found >= 2 * measured[MISSING]
+    if is_close and is_same_item and _backing(near) >= _EDITED_WITH_SUPPORT:
+        return True
+    is_edited_throughout = measured[GAPS] >= length / _EDITED_THROUGHOUT and edits <= most_edits
+    if not is_long or not (measured[ASK_SHARE] >= min(_ASK_SHARE, threshold) or is_edited_throughout):
+        return False
+    is_renumbered = share >= threshold and edits <= _RENUMBERED_EDITS * (found >= _COMMONPLACE) and found >= _RENUMBERED
+    if is_renumbered and (is_same_item or measured[CHANGED_NUMBERS] > 0):
+        return True
+    return is_same_item and _is_copy_with_edits(measured, threshold, near[CHOICES] >= 0)
+
+
+@subroutine
+def _solution_is_leaked(measured: Floats, threshold: float) -> bool:
+    share, found = measured[SHARE], measured[FOUND]
+    if share - measured[CHANGED_NUMBERS] >= threshold and found >= _SOLUTION and found >= 2 * measured[MISSING]:
+        return True
+    return bool(share >= threshold and measured[EDITS] <= _RENUMBERED_EDITS and found >= _RENUMBERED_SOLUTION)
+
+
+@subroutine
+def _is_doubtful(measured: Floats, is_long: bool, threshold: float) -> bool:
+    share, found = measured[SHARE], measured[FOUND]
+    is_close = share >= threshold and found >= (1.5 if share >= 0.8 else 3.0) and found >= measured[MISSING]
+    return bool((is_long and is_close) or measured[NGRAM] >= _NGRAM)
+
+
+@kernel
+def _judge(matches: Matches, ngram_size: int, threshold: float, suspect_threshold: float, out: Ints) -> None:
+    for match in range(len(out)):
+        kind, length, is_whole = at(matches.kind, match), at(matches.length, match), matches.is_whole[match]
+        measured, near, information = matches.measures[match], matches.supports[match], matches.distinctiveness[match]
+        is_long = length >= ngram_size
+        is_doubtful = (kind == QUESTION) | (kind == ANSWER) and _is_doubtful(measured, is_long, suspect_threshold)
+        if kind == QUESTION and is_whole:
+            is_leaked = _whole_question_is_leaked(information, length, is_long, near, matches.placements[match])
+            is_doubtful |= length >= _DOUBTFUL_TOKENS and information >= _DOUBTFUL_WHOLE
+        elif kind == QUESTION:
+            is_leaked = _edited_question_is_leaked(measured, length, is_long, near, threshold)
+        else:
+            is_leaked = kind == FULL_TEXT or (kind == ANSWER and _solution_is_leaked(measured, threshold))
+            is_leaked |= is_whole and near[QUESTION_NEAR] > 0 and _backing(near) >= _WITH_SUPPORT
+        put(out, match, CONTAMINATED if is_leaked else SUSPECT if is_doubtful else CLEAN)
 
 
 def severities(matches: Matches, settings: Settings) -> Ints:
-    share, _, found, missing, ngram, edits, numbers, *_ = matches.measures.T
-    kind, is_long = matches.kind, matches.length >= settings.ngram_size
-    question = np.where(
-        matches.is_whole, _whole_question_is_leaked(matches, settings), _edited_question_is_leaked(matches, settings)
-    )
-    is_copy = (share - numbers >= settings.threshold) & (found >= _SOLUTION) & (found >= 2 * missing)
-    is_renumbered = (share >= settings.threshold) & (edits <= _RENUMBERED_EDITS) & (found >= _RENUMBERED_SOLUTION)
-    solution = (kind == ANSWER) & (is_copy | is_renumbered)
-    beside_question = np.isin(kind, (ANSWER, CHOICE, PASSAGE)) & matches.is_whole
-    beside_question &= (matches.supports[:, support.QUESTION_NEAR] > 0) & (_backing(matches) >= _WITH_SUPPORT)
-    is_leaked = ((kind == QUESTION) & question) | solution | beside_question
-
-    is_close = (
-        (share >= settings.suspect_threshold) & (found >= np.where(share >= 0.8, 1.5, 3)) & (found >= missing) & is_long
-    )
-    is_short_and_whole = (
-        (kind == QUESTION) & matches.is_whole & (matches.length >= 4) & (matches.distinctiveness >= 1.2)
-    )
-    is_doubtful = (np.isin(kind, (QUESTION, ANSWER)) & (is_close | (ngram >= _NGRAM))) | is_short_and_whole
-    return np.where(is_leaked | (kind == FULL_TEXT), CONTAMINATED, np.where(is_doubtful, SUSPECT, CLEAN))
-
-
-def checkable_items(catalogue: Catalogue, lengths: Ints, sought: Ints, settings: Settings) -> Ints:
-    """Whether each item would be found `contaminated` if it stood in a row unchanged, with all its parts."""
-    items, kind, information = len(catalogue.first_part) - 1, catalogue.kind, catalogue.distinctiveness
-
-    def for_each_item(is_counted: Ints, values: Floats | None = None) -> Floats:
-        weights = None if values is None else values[is_counted]
-        return np.bincount(catalogue.item[is_counted], weights, minlength=items)[catalogue.item[sought]]
-
-    supports = np.zeros((len(sought), support.SUPPORTS), np.float32)
-    supports[:, support.CHOICES] = for_each_item((kind == CHOICE) & (lengths > 0)) / np.maximum(
-        for_each_item(kind == CHOICE), 1
-    )
-    supports[:, support.CHOICE_INFORMATION] = for_each_item(kind == CHOICE, information)
-    best_answer = np.zeros(items, np.float32)
-    is_answer = (kind == ANSWER) | (catalogue.is_right_choice > 0)
-    np.maximum.at(best_answer, catalogue.item[is_answer], information[is_answer])
-    supports[:, support.ANSWER_INFORMATION] = best_answer[catalogue.item[sought]]
-    supports[:, support.SETTING_INFORMATION] = for_each_item((kind == PASSAGE) | (kind == NAME), information)
-    supports[:, support.QUESTION_NEAR] = for_each_item((kind == QUESTION) & (lengths > 0))
-    placements = np.ones((len(sought), placement.PLACEMENTS), np.int64)
-    measures = whole_measures(information[sought])
-    matches = Matches(
-        kind[sought], lengths[sought], information[sought], np.ones(len(sought), bool), measures, supports, placements
-    )
-    is_checkable = np.zeros(items, np.uint8)
-    is_checkable[catalogue.item[sought[severities(matches, settings) == CONTAMINATED]]] = 1
-    is_checkable[catalogue.item[(kind == FULL_TEXT) & (lengths >= settings.ngram_size)]] = 1
-    return is_checkable
+    out = np.empty(len(matches.kind), np.int64)
+    _judge(matches, settings.ngram_size, float(settings.threshold), float(settings.suspect_threshold), out)
+    return out
 
 
 def whole_measures(information: Floats) -> Floats:
-    measures = np.zeros((len(information), alignment.MEASURES), np.float32)
-    measures[:, [alignment.SHARE, alignment.ASK_SHARE]] = 1
-    measures[:, alignment.FOUND] = information
+    measures = np.zeros((len(information), MEASURES))
+    measures[:, [SHARE, ASK_SHARE]] = 1
+    measures[:, FOUND] = information
     return measures

@@ -38,7 +38,8 @@ _MARGIN = 48
 # Hardly a word is this long, so the text has lost its spaces, and an anchor may start anywhere in it.
 RUN_ON_LETTERS = 16
 _UNMISTAKABLE_LETTERS = 40
-SET_WORDS = 64
+SET_SLOTS = 4096
+_AHEAD = 8
 _RESEMBLANCE = 0.5
 
 
@@ -74,8 +75,9 @@ def gather_votes(pairs: Ints, text: Tokens, items: Tokens, needed: Ints, run: in
     """Windows in which a part's shingles are dense, or have a run of `run` tokens. `votes` is left as it was found."""
     count, row = 0, 0
     for index in range(len(pairs)):
-        if index + 8 < len(pairs):
-            prefetch(votes, (at(pairs, index + 8) & VALUE_MASK) * VOTE_COLUMNS)
+        if index + _AHEAD < len(pairs):
+            prefetch(votes, (at(pairs, index + _AHEAD) & VALUE_MASK) * VOTE_COLUMNS)
+            prefetch(needed, at(pairs, index + _AHEAD) & VALUE_MASK)
         token, part = at(pairs, index) >> VALUE_BITS, at(pairs, index) & VALUE_MASK
         while at(text.first, row + 1) <= token:
             row += 1
@@ -135,6 +137,14 @@ def whole_parts(pairs: Ints, positions: Ints, text: Tokens, items: Tokens, ancho
     """Windows that spell a part from end to end, however they are spaced."""
     count, tokens = 0, len(text.keys)
     for index in range(len(pairs)):
+        if index + 2 * _AHEAD < len(pairs):
+            far, near = at(pairs, index + 2 * _AHEAD), at(pairs, index + _AHEAD)
+            prefetch(positions, far >> VALUE_BITS)
+            prefetch(anchors.source, far & VALUE_MASK)
+            prefetch(anchors.length, far & VALUE_MASK)
+            prefetch(anchors.offset, far & VALUE_MASK)
+            prefetch(text.letters, at(positions, near >> VALUE_BITS))
+            prefetch(items.letters, at(anchors.source, near & VALUE_MASK))
         anchor = at(pairs, index) & VALUE_MASK
         source, length = at(anchors.source, anchor), at(anchors.length, anchor)
         begin = at(positions, at(pairs, index) >> VALUE_BITS) - at(anchors.offset, anchor)
@@ -185,19 +195,23 @@ def shared_ngrams(pairs: Ints, text: Tokens, items: Tokens, size: int, reached: 
     return count
 
 
-@subroutine
+@inline
+def _slot(keys: Ints, token: int) -> int:
+    return masked(at(keys, token)) >> 8 & (SET_SLOTS - 1)
+
+
+@inline
 def _fill_set(keys: Ints, start: int, end: int, members: Ints) -> None:
-    for word in range(SET_WORDS):
-        put(members, word, 0)
+    """The slots that hold the stamp in the last place are the set, so a new stamp empties it."""
+    stamp = at(members, SET_SLOTS) + 1
+    put(members, SET_SLOTS, stamp)
     for token in range(start, end):
-        bit = masked(at(keys, token)) >> 8
-        put(members, bit >> 6 & (SET_WORDS - 1), at(members, bit >> 6 & (SET_WORDS - 1)) | 1 << (bit & 63))
+        put(members, _slot(keys, token), stamp)
 
 
 @inline
 def _is_member(keys: Ints, token: int, members: Ints) -> int:
-    bit = masked(at(keys, token)) >> 8
-    return at(members, bit >> 6 & (SET_WORDS - 1)) >> (bit & 63) & 1
+    return int(at(members, _slot(keys, token)) == at(members, SET_SLOTS))
 
 
 @subroutine
@@ -242,7 +256,14 @@ def near_duplicates(
 ) -> int:
     """Sketch each dense window, cut to the size of the part that it may hold, and ask the LSH index what it is like."""
     count = 0
+    for slot in range(SET_SLOTS + 1):
+        put(members, slot, 0)
     for index in range(len(dense)):
+        if index + 2 < len(dense):
+            prefetch(items.first, at(dense, (index + 2) * WINDOW_COLUMNS + PART))
+            following = at(items.first, at(dense, (index + 1) * WINDOW_COLUMNS + PART))
+            prefetch(items.keys, following)
+            prefetch(catalogue.information, following)
         base = index * WINDOW_COLUMNS
         suggested, start, end = at(dense, base + PART), at(dense, base + START), at(dense, base + END)
         _fill_set(text.keys, start, end, members)

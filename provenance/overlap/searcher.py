@@ -88,7 +88,7 @@ class Searcher:
         index = self._index
         scratch = (
             self._room("signature", minhash.PERMUTATIONS, np.uint32),
-            self._room("members", screen.SET_WORDS),
+            self._room("members", screen.SET_SLOTS + 1, np.int32),
             self._room("neighbours", minhash.MOST_NEIGHBOURS),
         )
         arguments = (dense, text, index.tokens, index.catalogue, index.bands, index.permutations, *scratch)
@@ -104,7 +104,7 @@ class Searcher:
         index, narrowed, measures = (
             self._index,
             windows.copy(),
-            np.empty((len(windows), alignment.MEASURES), np.float32),
+            np.empty((len(windows), alignment.MEASURES)),
         )
         alignment.measure(
             narrowed, text, index.tokens, index.catalogue, self._settings.ngram_size, self._work, measures
@@ -116,7 +116,8 @@ class Searcher:
         index, run = self._index, max(self._settings.ngram_size - _RUN_ALLOWANCE, shingles.SHINGLE + 1)
         whole, dense = self._whole_windows(text), self._dense_windows(text, run)
         if len(whole):
-            dense = dense[~np.isin(_identity(dense), _identity(whole))]
+            settled, sought = np.sort(_identity(whole)), _identity(dense)
+            dense = dense[settled[np.searchsorted(settled[:-1], sought)] != sought]
         with_run = np.flatnonzero(dense[:, RUN] >= run)
         by_ngram, ngram_measures = self._measured(text, dense[with_run])
         has_ngram = ngram_measures[:, alignment.NGRAM] >= 0
@@ -147,13 +148,13 @@ class Searcher:
         if len(self._work.taken) <= len(text.keys):
             self._work = alignment.workspace_for(index.longest, 2 * len(text.keys))
         windows, measures, is_whole = self._confirmed(text)
-        supports, part = np.zeros((len(windows), support.SUPPORTS), np.float32), windows[:, PART]
+        supports, part = np.zeros((len(windows), support.SUPPORTS)), windows[:, PART]
         support.look_around(windows, text, index.tokens, index.catalogue, self._work, supports)
         placements = np.empty((len(windows), placement.PLACEMENTS), np.int64)
         placement.place(windows, data, begins, ends, text, self._tokeniser.flagged_origins, folding(), placements)
         known = (index.catalogue.kind[part], index.lengths[part], index.catalogue.distinctiveness[part])
         matches = scoring.Matches(*known, is_whole, measures, supports, placements)
-        return windows, matches, scoring.severities(matches, self._settings) if len(windows) else part
+        return windows, matches, scoring.severities(matches, self._settings)
 
     def search(self, data: Bytes, begins: Ints, ends: Ints) -> Ints:
         """FINDING records for the texts `data[begins[i]:ends[i]]`, possibly several for one text and item."""
@@ -165,7 +166,7 @@ class Searcher:
         is_explained = explained_by_another(windows, matches, is_certain, item, self._index.benchmark[item])
         findings = np.empty(len(windows), FINDING)
         findings["text"], findings["item"], findings["severity"] = windows[:, TEXT], item, severity
-        findings["score"] = matches.measures[:, alignment.SHARE].astype(np.float64).round(4)
+        findings["score"] = matches.measures[:, alignment.SHARE].round(4)
         findings["answer_leaked"] = (matches.supports[:, support.LEAKED] > 0) | (matches.kind == ANSWER)
         findings["method"] = np.where(matches.measures[:, alignment.NGRAM] >= 0, NGRAM, MINHASH)
         findings["method"][matches.is_whole & (matches.length < self._settings.ngram_size)] = SHORT

@@ -15,6 +15,7 @@ from provenance.overlap.quotes import quotes_of
 from provenance.report.model import BenchmarkUsed, HitSummary, InputFile, Overlap, ShownHit, SourceSeen
 from provenance.scanning.body import Body
 from provenance.scanning.hit_table import where
+from provenance.scanning.hits import quoted
 
 _SHOWN = {"contaminated": 200, "suspect": 100, "allowed": 50}
 
@@ -98,13 +99,13 @@ def sources_seen(bodies: Sequence[Body], hits: pa.Table, benchmarks: Resolution)
 
 def _sample(hits: pa.Table, most: int) -> list[dict[str, Any]]:
     """The first hits of each source and benchmark in turn, so that one large leak does not crowd out the rest."""
-    quoted = hits.filter(pc.is_valid(hits["excerpt"]))
+    kept = hits.filter(pc.is_valid(hits["excerpt"]))
     seen: Counter[tuple[str, str]] = Counter()
     turns = []
-    for group in zip(quoted["source"].to_pylist(), quoted["benchmark"].to_pylist(), strict=True):
+    for group in zip(kept["source"].to_pylist(), kept["benchmark"].to_pylist(), strict=True):
         seen[group] += 1
         turns.append(seen[group])
-    return list(quoted.take(np.sort(np.argsort(turns, kind="stable")[:most])).to_pylist())
+    return list(kept.take(np.sort(np.argsort(turns, kind="stable")[:most])).to_pylist())
 
 
 def hit_summary(hits: pa.Table, splits: Sequence[BenchmarkSplit], index: Index | None) -> HitSummary:
@@ -113,8 +114,7 @@ def hit_summary(hits: pa.Table, splits: Sequence[BenchmarkSplit], index: Index |
     gated = {split.benchmark for split in splits if split.gated}
     quotes = quotes_of(index.quotes, [hit["item"] for hit in sample]) if index else {}
     for hit in sample:
-        hit.update(
-            {"item_text": None, "excerpt": None} if hit["benchmark"] in gated else {"item_text": quotes[hit["item"]]}
-        )
+        is_gated = hit["benchmark"] in gated
+        hit["item_text"], hit["excerpt"] = (None, None) if is_gated else (quotes[hit["item"]], quoted(hit["excerpt"]))
     shown = [ShownHit.model_validate({name: hit[name] for name in ShownHit.model_fields}) for hit in sample]
     return HitSummary(total=hits.num_rows, shown=shown, **{name: found.num_rows for name, found in by_severity.items()})

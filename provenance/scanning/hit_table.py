@@ -13,6 +13,7 @@ from provenance.overlap.scoring import CONTAMINATED, SUSPECT
 from provenance.overlap.searcher import METHODS
 from provenance.scanning.body import Body
 from provenance.scanning.files import FileScan
+from provenance.scanning.hits import EXCERPT
 
 ALLOWED = CONTAMINATED + 1
 SEVERITIES = ("clean", "suspect", "contaminated", "allowed")
@@ -35,7 +36,7 @@ _FULL = pa.schema(
         *PUBLISHED,
         pa.field("item", pa.int64()),
         pa.field("title", pa.string()),
-        pa.field("excerpt", pa.string()),
+        pa.field("excerpt", EXCERPT),
         pa.field("is_demoted", pa.bool_()),
     ]
 )
@@ -74,7 +75,8 @@ def _named(names: Sequence[str], codes: Ints) -> pa.Array:
 def _without_gated_text(hits: pa.Table, is_gated: Ints) -> pa.Array:
     """A row that holds a gated item is not quoted, even for its hits on other benchmarks."""
     row = hits["row"].to_numpy()
-    return pc.if_else(pc.and_(np.isin(row, row[is_gated]), pc.is_valid(hits["excerpt"])), "", hits["excerpt"])
+    is_withheld = pc.and_(np.isin(row, row[is_gated]), pc.is_valid(hits["excerpt"]))
+    return pc.if_else(is_withheld, pa.scalar([], EXCERPT), hits["excerpt"])
 
 
 def hit_table(

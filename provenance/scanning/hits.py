@@ -16,6 +16,7 @@ from provenance.rows.row_text import RowText
 # The row number of text that belongs to no row, such as a CSV file's title.
 NO_ROW = -1
 EXCERPTS = 200
+EXCERPT = pa.list_(pa.string())
 HITS = pa.schema(
     {
         "row": pa.int64(),
@@ -29,7 +30,7 @@ HITS = pa.schema(
         "score": pa.float64(),
         "severity": pa.int8(),
         "answer_leaked": pa.bool_(),
-        "excerpt": pa.string(),
+        "excerpt": EXCERPT,
     }
 )
 
@@ -114,18 +115,20 @@ def spans_by_field(row: RowText, start: int, end: int) -> list[tuple[int, int, i
     return spans
 
 
-def _excerpt(batch: TextBatch, index: int, start: int, end: int) -> str:
+def _excerpt(batch: TextBatch, index: int, start: int, end: int) -> list[str]:
+    """The text around a match, between the margins that `quoted` needs."""
     low = max(start - _EXCERPT_BEFORE, batch.offsets[index])
     high = min(end + _EXCERPT_AFTER, low + _EXCERPT_BYTES, batch.offsets[index + 1] - 1)
     edges = (max(low - REACH, batch.offsets[index]), low, high, min(high + REACH, batch.offsets[index + 1] - 1))
-    before, text, after = (
-        batch.data[first:last].tobytes().replace(b"\xff", b"\n").decode("utf-8", "ignore")
-        for first, last in pairwise(edges)
-    )
-    if before or after:
-        text = masked_slice(before + text + after, len(before), len(before) + len(text))
-    text = text.strip()
-    return "…" * bool(low > batch.offsets[index]) + text + "…" * bool(high < batch.offsets[index + 1] - 1)
+    pieces = (batch.data[first:last].tobytes() for first, last in pairwise(edges))
+    return [piece.replace(b"\xff", b"\n").decode("utf-8", "ignore") for piece in pieces]
+
+
+def quoted(excerpt: list[str] | None) -> str:
+    """An excerpt as it is shown. Masking secrets is slow, so it is left until then."""
+    before, text, after = excerpt or ("", "", "")
+    text = masked_slice(before + text + after, len(before), len(before) + len(text))
+    return "…" * bool(before) + text.strip() + "…" * bool(after)
 
 
 def first_of_each_severity(severity: Ints) -> Ints:
