@@ -98,6 +98,22 @@ def _copier(size: int) -> Any:
     return intrinsic(copy)
 
 
+def _pick16(_: Any, target: Any, place: Any, source: Any, position: Any, orders: Any, row: Any, set_bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        vector = ir.VectorType(ir.IntType(8), 16)
+        written, given, order = (
+            builder.bitcast(_address(context, builder, signature, arguments, first), vector.as_pointer())
+            for first in (0, 2, 4)
+        )
+        given, order, picked = builder.load(given, align=1), builder.load(order, align=1), vector(None)
+        for index in map(ir.IntType(32), range(16)):
+            byte = builder.extract_element(given, builder.extract_element(order, index))
+            picked = builder.insert_element(picked, byte, index)
+        builder.store(builder.or_(picked, _spread(builder, arguments[6], 16)), written, align=1)
+
+    return numba.types.void(target, _INT, source, _INT, orders, _INT, _INT), generate
+
+
 def _shift_right(_: Any, value: Any, bits: Any) -> Any:
     return _INT(_INT, _INT), lambda context, builder, signature, arguments: builder.lshr(*arguments)
 
@@ -121,11 +137,9 @@ def _narrow(operation: Callable[[Any, Any, Any], Any]) -> Any:
     return intrinsic(apply)
 
 
-def _without_lowest_bit(_: Any, value: Any) -> Any:
-    # Not `value & value - 1`: numba lets the optimiser assume that signed subtraction never overflows.
-    return _INT(_INT), lambda context, builder, signature, values: builder.and_(
-        values[0], builder.sub(values[0], _WORD(1))
-    )
+def _less_one(_: Any, value: Any) -> Any:
+    # Not `value - 1`: numba lets the optimiser assume that signed subtraction never overflows.
+    return _INT(_INT), lambda context, builder, signature, arguments: builder.sub(arguments[0], _WORD(1))
 
 
 # Indexing through these skips numba's test for a negative index, and always yields int64: mixing in a uint64 would
@@ -138,12 +152,14 @@ prefetch: Callable[[Ints, int], None] = intrinsic(_prefetch)
 shift_right: Callable[[int, int], int] = intrinsic(_shift_right)
 lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)
 bit_count: Callable[[int], int] = intrinsic(_bit_count)
-without_lowest_bit: Callable[[int], int] = intrinsic(_without_lowest_bit)
+_decremented: Callable[[int], int] = intrinsic(_less_one)
 # A bit for each of BLOCK bytes that, with `set_bits` set, lies from `low` to `high`.
 in_range: Callable[[Bytes, int, int, int, int], int] = intrinsic(_in_range)
 # These copy BLOCK or 16 bytes, with the bits of their last argument set in each.
 copy_block: Callable[[Bytes, int, Bytes, int, int], None] = _copier(BLOCK)
 copy16: Callable[[Ints, int, Bytes, int, int], None] = _copier(16)
+# The same, in the order that 16 bytes of a table give. It is one shuffle instruction.
+pick16: Callable[[Bytes, int, Bytes, int, Bytes, int, int], None] = intrinsic(_pick16)
 # Arithmetic on 32 bits. numba widens all else to 64, of which a vector holds half as many and cannot multiply any.
 times32: Callable[[int, int], int] = _narrow(ir.IRBuilder.mul)
 plus32: Callable[[int, int], int] = _narrow(ir.IRBuilder.add)
@@ -160,6 +176,21 @@ def equal_to(data: Bytes, position: int, byte: int) -> int:
 
 
 @inline
+def without_lowest_bit(bits: int) -> int:
+    return bits & _decremented(bits)
+
+
+@inline
+def below_lowest_bit(bits: int) -> int:
+    return ~bits & _decremented(bits)
+
+
+@inline
+def bits_below(bits: int, count: int) -> int:
+    return bits if count >= 64 else bits & ~(-1 << count)
+
+
+@inline
 def flagged(flags: Bytes, position: int, end: int) -> int:
     """A bit for each 1 in the block of `flags` at `position`, up to `end`."""
-    return equal_to(flags, position, 1) & shift_right(-1, max(position + BLOCK - end, 0))
+    return bits_below(equal_to(flags, position, 1), end - position)

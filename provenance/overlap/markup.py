@@ -1,6 +1,6 @@
 """Reading past HTML, Markdown links and escapes, to the character that they stand for."""
 
-from provenance.compiled import Bytes, Ints, at, escaped_code_point, hex_digit, inline, subroutine
+from provenance.compiled import Bytes, Ints, at, equal_to, escaped_code_point, hex_digit, in_range, inline, subroutine
 from provenance.overlap.folding import Folding
 
 SPACE = 32
@@ -131,6 +131,20 @@ def _escape(data: Bytes, position: int, end: int) -> tuple[int, int]:
         while after + 1 < end and at(data, after) == 92 and at(data, after + 1) == 116:
             after += 2
     return after, SPACE
+
+
+@subroutine
+def may_start_markup(data: Bytes, position: int) -> int:
+    """A bit for each byte of a block that `read_markup` could read as more than a separator, going by the next byte."""
+    after, letters = position + 1, in_range(data, position + 1, 97, 122, 32)
+    escapes = in_range(data, after, 110, 110, 32) | equal_to(data, after, 114) | equal_to(data, after, 117)
+    return (
+        equal_to(data, position, 38) & (letters | equal_to(data, after, 35))
+        | equal_to(data, position, 60) & (letters | equal_to(data, after, 47))
+        | equal_to(data, position, 93) & equal_to(data, after, 40)
+        | equal_to(data, position, 37) & equal_to(data, after, 50)
+        | equal_to(data, position, 92) & escapes
+    )
 
 
 @subroutine

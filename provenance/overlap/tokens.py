@@ -13,8 +13,10 @@ from provenance.compiled import (
     Bytes,
     Ints,
     at,
+    below_lowest_bit,
+    bit_count,
+    bits_below,
     copy16,
-    copy_block,
     equal_to,
     in_range,
     inline,
@@ -24,10 +26,10 @@ from provenance.compiled import (
     lowest_bit,
     max32,
     min32,
+    pick16,
     plus32,
     put,
     right32,
-    shift_right,
     store8,
     subroutine,
     times32,
@@ -36,7 +38,7 @@ from provenance.compiled import (
     without_lowest_bit,
 )
 from provenance.overlap.folding import DIGIT, LETTER, SEPARATOR, STANDALONE, Folding, folding
-from provenance.overlap.markup import SPACE, read_markup
+from provenance.overlap.markup import SPACE, may_start_markup, read_markup
 
 # The low two bits of a token's key.
 WORD, SINGLE_LETTER, NUMBER, CHARACTER = range(4)
@@ -49,7 +51,11 @@ OPENING_LETTERS = 12
 TILE = 1024
 # A loop of this fixed length is unrolled.
 GROUP = 8
-_LOWER_CASE = 0x20
+# Few blocks have more tokens than this many groups of four.
+_USUAL_GROUPS = 3
+_LOWER_CASE, _HIGH_BITS = 0x20, 0x80808080
+# For each set of a word's eight bytes, their places in order.
+_ORDERS = np.array([sorted(range(8), key=lambda place: ~bits >> place & 1) for bits in range(257)], np.uint8).ravel()
 # One ligature, U+FDFA, makes 30 bytes of 3; one squared katakana word makes 6 tokens of 3 bytes.
 _LETTERS_A_BYTE, _TOKENS_A_BYTE = 10, 2
 
@@ -68,6 +74,12 @@ def _read_character(data: Bytes, position: int, end: int, table: Folding) -> tup
     lead = at(data, position)
     if lead < 0x80:
         return read_markup(data, position, end, table)
+    if position + 8 <= end:
+        word = load8(data, position)
+        if word & 0xC0E0 == 0x80C0 and word & 0x1E:
+            return position + 2, (word & 0x1F) << 6 | word >> 8 & 0x3F
+        if word & 0xC0C0F0 == 0x8080E0 and word & 0x200F:
+            return position + 3, (word & 0x0F) << 12 | word >> 2 & 0xFC0 | word >> 16 & 0x3F
     length = utf8_length(data, position, end)
     if length == 0:
         return position + 1, SPACE
@@ -79,14 +91,31 @@ def _read_character(data: Bytes, position: int, end: int, table: Folding) -> tup
 
 @inline
 def _needs_care(data: Bytes, position: int) -> int:
-    """The bytes of a block that are not plain ASCII: controls, other scripts, and `%&<\\]`, which may start markup."""
+    """The bytes of a block that are not plain ASCII: controls, other scripts, and the start of what may be markup."""
     is_plain = in_range(data, position, 32, 126, 0) | in_range(data, position, 9, 13, 0)
-    return (
-        ~is_plain
-        | in_range(data, position, 37, 38, 0)
-        | equal_to(data, position, 60)
-        | in_range(data, position, 92, 93, 0)
-    )
+    marks = in_range(data, position, 37, 38, 0) | equal_to(data, position, 60) | in_range(data, position, 92, 93, 0)
+    doubts = ~is_plain | marks
+    return doubts & (~marks | may_start_markup(data, position)) if doubts and marks else doubts
+
+
+@inline
+def _note_heads(heads: int, in_words: int, position: int, written: int, starts: Ints, origins: Ints, count: int) -> int:
+    """Note four tokens, whether or not there are so many: a loop of fixed length has no end to mispredict."""
+    for step in range(4):
+        put(starts, count + step, written + bit_count(in_words & below_lowest_bit(heads)))
+        put(origins, count + step, position + lowest_bit(heads))
+        heads = without_lowest_bit(heads)
+    return heads
+
+
+@inline
+def _gather_letters(data: Bytes, position: int, in_words: int, letters: Bytes, written: int) -> int:
+    """Append the bytes of half a block that are in words. Returns the new end of `letters`."""
+    for word in range(4):
+        chosen = in_words >> 8 * word & 0xFF
+        pick16(letters, written, data, position + 8 * word, _ORDERS, 8 * chosen, _LOWER_CASE)
+        written += bit_count(chosen)
+    return written
 
 
 @kernel
@@ -99,30 +128,20 @@ def _split(
         position, end, before = at(begins, text), at(ends, text), SEPARATOR
         put(first, text, count)
         while position < end:
-            if at(data, position) < 0x80 and position + 2 * BLOCK <= len(data):
+            if position + 2 * BLOCK <= len(data) and not load8(data, position) & _HIGH_BITS:
                 # Plain ASCII is taken a block at a time, with the edges of its words read from bit masks.
+                alphas, digits = in_range(data, position, 97, 122, 32), in_range(data, position, 48, 57, 0)
                 span = min(lowest_bit(_needs_care(data, position)), end - position)
-                inside = shift_right(-1, BLOCK - span) if span else 0
-                alphas, digits = (
-                    in_range(data, position, 97, 122, 32) & inside,
-                    in_range(data, position, 48, 57, 0) & inside,
-                )
-                heads = alphas & ~(alphas << 1) | digits & ~(digits << 1)
-                tails = alphas & ~shift_right(alphas, 1) | digits & ~shift_right(digits, 1)
-                if alphas & (before == LETTER) | digits & (before == DIGIT):
-                    # The block goes on with a token that began before it.
-                    copy_block(letters, written, data, position, _LOWER_CASE)
-                    written += lowest_bit(tails) + 1
-                    heads, tails = without_lowest_bit(heads), without_lowest_bit(tails)
+                alphas, digits = bits_below(alphas, span), bits_below(digits, span)
+                in_words = alphas | digits
+                heads = alphas & ~(alphas << 1 | (before == LETTER)) | digits & ~(digits << 1 | (before == DIGIT))
+                noted, count = count, count + bit_count(heads)
+                for _ in range(_USUAL_GROUPS):
+                    heads, noted = _note_heads(heads, in_words, position, written, starts, origins, noted), noted + 4
                 while heads:
-                    start, length = position + lowest_bit(heads), lowest_bit(tails) - lowest_bit(heads) + 1
-                    copy16(letters, written, data, start, _LOWER_CASE)
-                    if length > 16:
-                        copy_block(letters, written, data, start, _LOWER_CASE)
-                    put(starts, count, written)
-                    put(origins, count, start)
-                    count, written = count + 1, written + length
-                    heads, tails = without_lowest_bit(heads), without_lowest_bit(tails)
+                    heads, noted = _note_heads(heads, in_words, position, written, starts, origins, noted), noted + 4
+                written = _gather_letters(data, position, in_words, letters, written)
+                written = _gather_letters(data, position + 32, in_words >> 32, letters, written)
                 if span:
                     before = (alphas >> (span - 1) & 1) * LETTER + (digits >> (span - 1) & 1) * DIGIT
                 position += span
@@ -241,7 +260,7 @@ class Tokeniser:
         if size > self._capacity:
             self._capacity = size = size + size // 4
             self._letters = np.empty(size * _LETTERS_A_BYTE + 2 * BLOCK, np.uint8)
-            self.flagged_origins = np.empty(size * _TOKENS_A_BYTE + 1, np.int32)
+            self.flagged_origins = np.empty(size * _TOKENS_A_BYTE + BLOCK, np.int32)
             self._starts = np.empty(len(self.flagged_origins), np.uint32)
             self._keys = np.empty(len(self.flagged_origins), np.uint32)
             self.openings = np.empty(len(self.flagged_origins), np.uint32)
