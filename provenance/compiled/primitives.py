@@ -166,7 +166,10 @@ plus32: Callable[[int, int], int] = _narrow(ir.IRBuilder.add)
 left32: Callable[[int, int], int] = _narrow(ir.IRBuilder.shl)
 right32: Callable[[int, int], int] = _narrow(ir.IRBuilder.lshr)
 without32: Callable[[int, int], int] = _narrow(lambda builder, a, b: builder.and_(a, builder.not_(b)))
-min32: Callable[[int, int], int] = _narrow(lambda builder, a, b: builder.select(builder.icmp_signed("<", a, b), a, b))
+# Unlike `left32`, it is defined for 32 places and more.
+clearing_left32: Callable[[int, int], int] = _narrow(
+    lambda builder, a, b: builder.select(builder.icmp_unsigned("<", b, b.type(32)), builder.shl(a, b), b.type(0))
+)
 max32: Callable[[int, int], int] = _narrow(lambda builder, a, b: builder.select(builder.icmp_signed(">", a, b), a, b))
 
 

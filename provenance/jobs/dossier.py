@@ -16,7 +16,8 @@ from provenance.evidence.weights_listed import Listed, read_inventory
 from provenance.jobs.submission import Submission
 from provenance.manifest.policy import Policy
 from provenance.report.model import InputFile
-from provenance.rows.streams import explaining_failures, file_state, sha256_of
+from provenance.rows.digest import sha256_of
+from provenance.rows.streams import explaining_failures, file_state
 
 CODE = ("python", "shell", "code", "notebook")
 STATE_FILES = ("trainer_state.json", "train_results.json", "all_results.json", "train_state.json")

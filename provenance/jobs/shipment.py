@@ -17,8 +17,9 @@ from provenance.jobs.dossier import Dossier
 from provenance.jobs.submission import Submission
 from provenance.manifest import Manifest
 from provenance.manifest.policy import Policy
+from provenance.rows.digest import sha256_of
 from provenance.rows.locate import DataFile, files_in_submission, is_glob
-from provenance.rows.streams import explaining_failures, file_state, sha256_of
+from provenance.rows.streams import explaining_failures, file_state
 
 
 def _entries_of(name: str, inventory: Sequence[Listed]) -> tuple[Listed, ...]:

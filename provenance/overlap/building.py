@@ -166,7 +166,7 @@ def _anchors(tokens: Tokens, catalogue: Catalogue, sought: Ints, benchmark: Ints
 def _band_table(tokens: Tokens, parts: Ints, permutations: Ints) -> Table:
     entries = np.empty(len(parts) * minhash.BANDS, np.int64)
     minhash.band_entries(tokens, parts, permutations, np.empty(minhash.PERMUTATIONS, np.uint32), entries)
-    return table_of(entries, bloom_bits=4)
+    return table_of(entries, bloom_bits=0)
 
 
 def _ngram_table(tokens: Tokens, catalogue: Catalogue, settings: Settings) -> Table:

@@ -7,7 +7,7 @@ compiled code, because its Python index takes 130 µs and several kilobytes an i
 import numpy as np
 
 from provenance.compiled import Ints, at, inline, kernel, prefetch, put, subroutine
-from provenance.overlap.table import VALUE_BITS, VALUE_MASK, Table, entries_of, finish_hash, may_hold
+from provenance.overlap.table import VALUE_BITS, VALUE_MASK, Table, entries_of, finish_hash
 from provenance.overlap.tokens import MIX, WORD, Tokens, masked
 
 # One edit in five leaves a similarity near 0.5, at which 32 bands of two rows miss one pair in 10,000.
@@ -82,8 +82,9 @@ def neighbours(bands: Table, signature: Ints, suggested: int, found: Ints) -> in
     for band in range(BANDS):
         prefetch(bands.directory, _band_hash(signature, band) >> bands.directory_shift)
     for band in range(BANDS):
-        hashed = _band_hash(signature, band)
-        start, end = entries_of(bands, hashed) if may_hold(bands, hashed) else (0, 0)
+        prefetch(bands.entries, at(bands.directory, _band_hash(signature, band) >> bands.directory_shift))
+    for band in range(BANDS):
+        start, end = entries_of(bands, _band_hash(signature, band))
         for entry in range(start, end):
             part = at(bands.entries, entry) & VALUE_MASK
             if end - start <= _CROWDED or part == suggested:

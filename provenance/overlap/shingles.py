@@ -19,7 +19,7 @@ def shingle_at(keys: Ints, token: int) -> int:
     b = NUMBER if has_word & (b & 3 == NUMBER) else b
     c = NUMBER if has_word & (c & 3 == NUMBER) else c
     d = NUMBER if has_word & (d & 3 == NUMBER) else d
-    return times32(mixed32(a, b, c, d), MIX[3])
+    return plus32(mixed32(a, b, c), times32(d, MIX[3]))
 
 
 @kernel

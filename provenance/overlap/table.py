@@ -28,6 +28,8 @@ from provenance.overlap.tokens import GROUP, MIX, TILE
 HASH_BITS, VALUE_BITS = 32, 24
 VALUE_MASK = (1 << VALUE_BITS) - 1
 _AHEAD = 16
+# Below this many entries, a directory with a slot for each is worth its memory.
+_LARGE = 1 << 22
 
 
 class Table(NamedTuple):
@@ -55,11 +57,6 @@ def _bloom_bits(hashed: int) -> int:
 @inline
 def _bloom_word(table: Table, hashed: int) -> int:
     return at(table.bloom, hashed >> table.bloom_shift)
-
-
-@inline
-def may_hold(table: Table, hashed: int) -> bool:
-    return without32(_bloom_bits(hashed), _bloom_word(table, hashed)) == 0
 
 
 @inline
@@ -142,7 +139,7 @@ def _fill(table: Table) -> int:
 def table_of(entries: Ints, bloom_bits: int = 10) -> Table:
     """Takes over `entries`, and sorts them in place. The filter gets at least `bloom_bits` for each."""
     entries.sort()
-    slots = max(len(entries) // 4, 1).bit_length()
+    slots = max(len(entries) // (1 if len(entries) < _LARGE else 4), 1).bit_length()
     words = max(len(entries) * bloom_bits // 32, 1).bit_length()
     directory, bloom = np.empty((1 << slots) + 1, np.uint32), np.zeros(1 << words, np.uint32)
     table = Table(entries, directory, HASH_BITS - slots, bloom, HASH_BITS - words)

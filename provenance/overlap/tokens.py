@@ -16,6 +16,7 @@ from provenance.compiled import (
     below_lowest_bit,
     bit_count,
     bits_below,
+    clearing_left32,
     copy16,
     equal_to,
     in_range,
@@ -25,7 +26,6 @@ from provenance.compiled import (
     load8,
     lowest_bit,
     max32,
-    min32,
     pick16,
     plus32,
     put,
@@ -167,34 +167,20 @@ def _split(
 
 
 @inline
-def mixed32(first: int, second: int, third: int, fourth: int) -> int:
-    return plus32(times32(plus32(times32(plus32(times32(first, MIX[0]), second), MIX[1]), third), MIX[2]), fourth)
-
-
-@inline
-def _scrambled(word: int, factor: int) -> int:
-    product = times32(word, factor)
-    return product ^ right32(product, 15)
-
-
-@inline
-def _hash_of_letters(first: int, second: int, third: int) -> int:
-    """Letters differ in few bits, which a product alone would carry only upwards."""
-    return times32(plus32(_scrambled(plus32(_scrambled(first, MIX[0]), second), MIX[1]), third), MIX[2])
+def mixed32(first: int, second: int, third: int) -> int:
+    return plus32(plus32(times32(first, MIX[0]), times32(second, MIX[1])), times32(third, MIX[2]))
 
 
 @inline
 def opening_at(letters: Bytes, position: int) -> int:
     """The hash of OPENING_LETTERS bytes, whatever tokens they belong to."""
-    return _hash_of_letters(load8(letters, position), load8(letters, position + 4), load8(letters, position + 8))
+    return mixed32(load8(letters, position), load8(letters, position + 4), load8(letters, position + 8))
 
 
 @inline
 def _kept(word: int, length: int, before: int) -> int:
     """Those of four bytes that belong to a token of `length`, of which `before` have gone by."""
-    # In two halves, because a shift by all 32 bits is undefined.
-    half = max32(min32(plus32(left32(length, 2), -4 * before), 16), 0)
-    return without32(word, left32(left32(-1, half), half))
+    return without32(word, clearing_left32(-1, max32(plus32(left32(length, 3), -8 * before), 0)))
 
 
 @kernel
@@ -211,11 +197,11 @@ def _key_tokens(letters: Bytes, starts: Ints, origins: Ints, words: Ints, keys: 
             token, base = tile + place, 4 * place
             a, b, c, d = at(words, base), at(words, base + 1), at(words, base + 2), at(words, base + 3)
             length = plus32(at(starts, token + 1), -at(starts, token))
-            head = _hash_of_letters(_kept(a, length, 0), _kept(b, length, 4), _kept(c, length, 8))
-            key = times32(plus32(head ^ right32(head, 15), plus32(_kept(d, length, 12), length)), MIX[3])
+            head = mixed32(_kept(a, length, 0), _kept(b, length, 4), _kept(c, length, 8))
+            key = plus32(head, times32(plus32(_kept(d, length, 12), length), MIX[3]))
             kind = NUMBER if np.uint32(a & 0xFF) <= 57 else np.uint32(length) == 1
             put(keys, token, (key ^ right32(key, 15)) & ~3 | kind | at(origins, token) >> 31 & CHARACTER)
-            put(openings, token, _hash_of_letters(a, b, c))
+            put(openings, token, mixed32(a, b, c))
 
 
 @inline

@@ -14,8 +14,8 @@ import xxhash
 from provenance import limits
 from provenance.errors import UnavailableError
 from provenance.rebuild.fetched import Fetched
+from provenance.rows.digest import sha256_of
 from provenance.rows.locate import DataFile, Listing
-from provenance.rows.streams import sha256_of
 from provenance.storage import cache_folder, replacing
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from provenance.errors import UnavailableError
 from provenance.rows.chunk import ByteChunk, count_lines, pooled_bytes
 from provenance.rows.streams import Stream
 
-CHUNK_BYTES = 2 * limits.MIB
+CHUNK_BYTES = 8 * limits.MIB
 CHUNK_ROWS = 1 << 16
 # Enough for a byte-order mark and a spreadsheet's `sep=` line.
 _HEAD_BYTES = 16

@@ -10,6 +10,7 @@ from provenance.errors import UnavailableError
 from provenance.rows.chunk import Chunk
 from provenance.rows.cursor import CHUNK_BYTES, Cursor, split_lines
 from provenance.rows.delimited import delimited_chunks
+from provenance.rows.digest import Digest
 from provenance.rows.json_document import document_chunks
 from provenance.rows.json_text import JsonChunk
 from provenance.rows.layout import Layout, layout_of
@@ -55,15 +56,18 @@ class ChunkReader:
     """Iterating raises UnavailableError at the point where the file cannot be read further.
 
     Rows and lines count from the start of the shard; `lines` is how many it has, once it has been read.
+    A `digest` that is set beforehand sees the bytes on their way.
     """
 
     def __init__(self, file: DataFile, layout: Layout, shard: Shard | None = None, chunk_bytes: int = CHUNK_BYTES):
         self._location, self._format, self._shard, self._chunk_bytes = file.location, layout.format, shard, chunk_bytes
         self.lines = 0
+        self.digest: Digest | None = None
 
-    def _watch(self, raw: Stream) -> None:
+    def _watch(self, raw: Stream) -> Stream:
         self._raw, self._size = raw, raw.seek(0, 2)
         raw.seek(0)
+        return self.digest.watching(raw) if self.digest else raw
 
     def share_read(self) -> float:
         """Roughly how much of the shard has been read. Valid between two chunks."""

@@ -2,7 +2,6 @@
 
 import bz2
 import codecs
-import hashlib
 import io
 import lzma
 import os
@@ -19,7 +18,7 @@ from provenance import limits
 from provenance.errors import UnavailableError
 
 Stream = IO[bytes]
-Opened = Callable[[Stream], None] | None
+Opened = Callable[[Stream], Stream] | None
 
 COMPRESSION_SUFFIXES = {".gz": "gzip", ".gzip": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": "bz2", ".xz": "xz"}
 _BLOCK = 1 << 18
@@ -62,14 +61,6 @@ def file_state(location: str) -> tuple[int, str]:
         return int(filesystem.size(path)), str(filesystem.ukey(path))
     status = Path(location).stat()
     return status.st_size, f"{status.st_ino}:{status.st_mtime_ns}:{status.st_ctime_ns}"
-
-
-def sha256_of(location: str) -> str:
-    with explaining_failures(), open_raw(location) as raw:
-        digest, block = hashlib.sha256(), memoryview(bytearray(limits.MIB))
-        while length := raw.readinto(block):  # type: ignore[attr-defined]
-            digest.update(block[:length])
-        return digest.hexdigest()
 
 
 @contextmanager
@@ -195,13 +186,12 @@ def _streamed(blocks: Iterator[bytes], *, whole: bool) -> Iterator[Stream]:
 
 @contextmanager
 def open_decompressed(location: str, opened: Opened = None, *, whole: bool = True) -> Iterator[Stream]:
-    """`opened` is given the file itself, whose position tells how far reading has got.
+    """`opened` is given the file itself, whose position tells how far reading has got, and may wrap it.
 
     For a mere look at the start, turn `whole` off: damage further on is then left for the reader to report.
     """
-    with explaining_failures(), open_raw(location) as raw:
-        if opened:
-            opened(raw)
+    with explaining_failures(), open_raw(location) as file:
+        raw = opened(file) if opened else file
         compression = compression_of(raw.read(16))
         raw.seek(0)
         with (

@@ -13,7 +13,7 @@ from provenance.compiled import scanner_version
 from provenance.errors import UnavailableError
 from provenance.overlap.index import Index
 from provenance.overlap.settings import Settings
-from provenance.rows.streams import sha256_of
+from provenance.rows.digest import sha256_of
 from provenance.scanning.shard import Scanned, ShardScanner, ShardTask
 
 LOCAL = "local"

@@ -42,7 +42,8 @@ class _Reading:
 
     location: str
     state: tuple[int, str]
-    digest: Future[str]
+    # None where the scan itself takes the digest.
+    digest: Future[str] | None
     may_be_cached: bool
     shards: int
 
@@ -74,32 +75,38 @@ class FileScanner:
             self._progress.advance((share - shown) * size / reading.shards)
             shown = share
 
-        result = self._cache.get(task, size, reading.digest.result()) if self._cache and reading.may_be_cached else None
+        result = None
+        if self._cache and reading.digest and reading.may_be_cached:
+            result = self._cache.get(task, size, reading.digest.result())
         if result is None:
             result = self._executor.scan(task, advance)
             # A failure to read may pass, and a result belongs to a digest only if both are of the same bytes.
-            if self._cache and not result.problem and (sha256 := reading.digest.result()) and reading.is_unchanged():
-                self._cache.put(task, size, sha256, result)
+            if self._cache and not result.problem:
+                sha256 = reading.digest.result() if reading.digest else result.sha256
+                if sha256 and reading.is_unchanged():
+                    self._cache.put(task, size, sha256, result)
         advance(1)
         return result
 
     def _scan_file(self, file: DataFile) -> FileScan:
-        result = FileScan(file)
+        result, digest = FileScan(file), None
         try:
             with explaining_failures():
                 size, _ = state = file_state(file.location)
-            digest = self._digests.submit(self._executor.digest, file.location)
             try:
                 result = replace(result, size=size, layout=(layout := layout_of(file.location, file.name)))
                 shards = plan_shards(file, layout, size, self._shard_bytes)
-                reading = _Reading(
-                    file.location, state, digest, bool(self._cache and self._cache.may_know(size)), len(shards)
-                )
-                tasks = [ShardTask(file, layout, shard, self._selection) for shard in shards]
+                may_be_cached = bool(self._cache and self._cache.may_know(size))
+                # One read serves both ends where the file is read once from start to end, and no result awaits it.
+                if may_be_cached or len(shards) > 1 or layout.format in ("parquet", "arrow"):
+                    digest = self._digests.submit(self._executor.digest, file.location)
+                reading = _Reading(file.location, state, digest, may_be_cached, len(shards))
+                tasks = [ShardTask(file, layout, shard, self._selection, not digest) for shard in shards]
                 futures = [self._shards.submit(self._scan_shard, task, reading) for task in tasks]
                 result = replace(result, scanned=_in_order([future.result() for future in futures]))
             finally:
-                result = replace(result, sha256=digest.result())
+                sha256 = digest.result() if digest else result.scanned.sha256 or self._executor.digest(file.location)
+                result = replace(result, sha256=sha256)
             if not reading.is_unchanged():
                 raise UnavailableError(_CHANGED)
         except UnavailableError as error:

@@ -34,9 +34,9 @@ HITS = pa.schema(
     }
 )
 
-# A long row is searched in overlapping pieces, which bounds the scratch space and keeps it in the cache.
+# A long row is searched in overlapping pieces, which bounds the scratch space.
 PIECE_BYTES = limits.MIB
-_BYTES_A_TOKEN = 16
+_PIECES_A_CALL, _BYTES_A_TOKEN = 9, 16
 _EXCERPT_BEFORE, _EXCERPT_AFTER, _EXCERPT_BYTES = 80, 240, 2000
 
 
@@ -49,7 +49,7 @@ def _search(searcher: Searcher, batch: TextBatch, begins: Ints, ends: Ints, piec
     begins = begins[owner] + step * (np.arange(len(owner)) - (np.cumsum(pieces) - pieces)[owner])
     ends = np.minimum(ends[owner], begins + step + overlap)
     found = [np.empty(0, FINDING)]
-    calls = (begins - begins[:1].sum()) // (3 * step)
+    calls = (begins - begins[:1].sum()) // (_PIECES_A_CALL * step)
     for places in np.split(np.arange(len(owner)), np.flatnonzero(np.diff(calls)) + 1):
         if len(places):
             # The tokeniser keeps positions in 31 bits, so it is given a view that starts at its first piece.

@@ -16,10 +16,10 @@ from provenance.overlap.searcher import Searcher
 from provenance.overlap.settings import Settings
 from provenance.rows.chunk import Chunk
 from provenance.rows.cursor import CHUNK_BYTES
+from provenance.rows.digest import Digest, sha256_of
 from provenance.rows.layout import Layout
 from provenance.rows.locate import DataFile
 from provenance.rows.reader import ChunkReader, Shard
-from provenance.rows.streams import sha256_of
 from provenance.scanning.hits import HITS, NO_ROW, best_of_each, findings_in, first_of_each_severity, hits_of
 
 LISTED_BAD_ROWS = 1000
@@ -38,6 +38,8 @@ class ShardTask:
     layout: Layout
     shard: Shard | None = None
     selection: tuple[str, ...] = ()
+    # Whether the file's digest is to be taken from the same read.
+    wants_digest: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class Scanned:
     bad_rows: tuple[BadRow, ...] = ()
     selected: frozenset[str] = frozenset()
     problem: str | None = None
+    sha256: str | None = None
     hits: pa.Table = field(default_factory=lambda: _NO_HITS)
 
 
@@ -75,6 +78,7 @@ def combined(parts: Iterable[Scanned]) -> Scanned:
             bad_rows=(total.bad_rows + part.bad_rows)[:LISTED_BAD_ROWS],
             selected=total.selected | part.selected,
             problem=total.problem or part.problem,
+            sha256=total.sha256 or part.sha256,
         )
         if part.hits.num_rows:
             tables.append(part.hits)
@@ -135,6 +139,7 @@ class ShardScanner:
 
     def _chunk_results(self, task: ShardTask, advance: Callable[[float], None]) -> Iterable[Scanned]:
         reader, problem = ChunkReader(task.file, task.layout, task.shard, self._chunk_bytes), None
+        reader.digest = Digest(task.file.location) if task.wants_digest else None
         pending: deque[Future[Scanned]] = deque()
         try:
             for chunk in reader:
@@ -144,6 +149,7 @@ class ShardScanner:
                 advance(reader.share_read())
                 while pending and pending[0].done():
                     yield pending.popleft().result()
+            yield Scanned(sha256=reader.digest.finish() if reader.digest else None)
         except UnavailableError as error:
             problem = str(error)
         yield from (future.result() for future in pending)

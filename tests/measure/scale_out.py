@@ -19,9 +19,9 @@ from flows.server import LocalServer, turn_telemetry_off
 from provenance.jobs.job import Options
 from provenance.jobs.scan import Scan
 from provenance.progress import Progress
+from provenance.rows.digest import sha256_of
 from provenance.rows.locate import files_at
 from provenance.rows.reader import SHARD_BYTES
-from provenance.rows.streams import sha256_of
 from tests.measure.speed import AGAINST, CORES, forget_results
 
 TASKS, RECORDED_TASKS, TEN_TB_IN_GB, CLUSTERS = 200, 40, 10_000, (16, 64, 256)

@@ -4,6 +4,7 @@ import bz2
 import codecs
 import csv
 import gzip
+import hashlib
 import io
 import json
 import lzma
@@ -111,7 +112,7 @@ def test_every_form_gives_the_same_rows_and_the_same_hit(tmp_path, name):
     (tmp_path / name).write_bytes(FORMS[name])
     report, hits = scan_path(tmp_path, tmp_path / name)
     assert contaminated(hits) == [(1, "ferry")]
-    assert report.inputs[0].rows == 3
+    assert (report.inputs[0].rows, report.inputs[0].sha256) == (3, hashlib.sha256(FORMS[name]).hexdigest())
     assert [check for check in report.checks if check.kind == "input"] == []
 
 
@@ -150,6 +151,7 @@ def test_a_damaged_file_is_named_with_its_cause_and_never_passes(tmp_path, name)
     report, _ = scan_path(tmp_path, tmp_path / name)
     assert report.outcome == "inconclusive"
     assert name in report.reasons[0].summary and cause in report.reasons[0].summary
+    assert report.inputs[0].sha256 == hashlib.sha256(content).hexdigest()
 
 
 def test_a_broken_line_is_scanned_raw_and_so_is_the_rest(tmp_path):
