@@ -1,6 +1,6 @@
 """Loads, stores and bit operations that numba lacks. They are plain LLVM, which picks each processor's instructions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numba
@@ -85,17 +85,39 @@ def _in_range(_: Any, array: Any, index: Any, low: Any, high: Any, set_bits: Any
     return _INT(array, _INT, _INT, _INT, _INT), generate
 
 
-def _copier(size: int) -> Any:
-    def copy(_: Any, target: Any, place: Any, source: Any, position: Any, set_bits: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-            pointer = ir.VectorType(ir.IntType(8), size).as_pointer()
-            block = builder.load(builder.bitcast(_address(context, builder, signature, arguments, 2), pointer), align=1)
-            block = builder.or_(block, _spread(builder, arguments[4], size))
-            builder.store(block, builder.bitcast(_address(context, builder, signature, arguments), pointer), align=1)
+def _copy_block(_: Any, target: Any, place: Any, source: Any, position: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer = ir.VectorType(ir.IntType(8), BLOCK).as_pointer()
+        block = builder.load(builder.bitcast(_address(context, builder, signature, arguments, 2), pointer), align=1)
+        builder.store(block, builder.bitcast(_address(context, builder, signature, arguments), pointer), align=1)
 
-        return numba.types.void(target, _INT, source, _INT, _INT), generate
+    return numba.types.void(target, _INT, source, _INT), generate
 
-    return intrinsic(copy)
+
+def _transpose(_: Any, target: Any, place: Any, positions: Any, index: Any, source: Any, stride: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        lane = ir.IntType(32)
+        data = context.make_array(signature.args[4])(context, builder, arguments[4]).data
+        first_position, first_word = (_address(context, builder, signature, arguments, first) for first in (2, 0))
+
+        def row(number: int) -> Any:
+            position = builder.zext(builder.load(builder.gep(first_position, [_WORD(number)])), _WORD)
+            address = builder.bitcast(builder.gep(data, [position]), ir.VectorType(lane, 4).as_pointer())
+            return builder.load(address, align=1)
+
+        def shuffled(left: Any, right: Any, order: Iterable[int]) -> Any:
+            return builder.shuffle_vector(left, right, ir.VectorType(lane, 8)(list(order)))
+
+        # Each step keeps within the halves of a vector, where shuffles are cheap.
+        a, b, c, d = (shuffled(row(number), row(number + 4), range(8)) for number in range(4))
+        for word in range(4):
+            order = [lane + word // 2 * 2 for lane in (0, 8, 1, 9, 4, 12, 5, 13)]
+            pairs = shuffled(a, b, order), shuffled(c, d, order)
+            column = shuffled(*pairs, (lane + word % 2 * 2 for lane in (0, 1, 8, 9, 4, 5, 12, 13)))
+            address = builder.gep(first_word, [builder.mul(arguments[5], _WORD(word))])
+            builder.store(column, builder.bitcast(address, column.type.as_pointer()), align=1)
+
+    return numba.types.void(target, _INT, positions, _INT, source, _INT), generate
 
 
 def _pick16(_: Any, target: Any, place: Any, source: Any, position: Any, orders: Any, row: Any, set_bits: Any) -> Any:
@@ -155,10 +177,10 @@ bit_count: Callable[[int], int] = intrinsic(_bit_count)
 _decremented: Callable[[int], int] = intrinsic(_less_one)
 # A bit for each of BLOCK bytes that, with `set_bits` set, lies from `low` to `high`.
 in_range: Callable[[Bytes, int, int, int, int], int] = intrinsic(_in_range)
-# These copy BLOCK or 16 bytes, with the bits of their last argument set in each.
-copy_block: Callable[[Bytes, int, Bytes, int, int], None] = _copier(BLOCK)
-copy16: Callable[[Ints, int, Bytes, int, int], None] = _copier(16)
-# The same, in the order that 16 bytes of a table give. It is one shuffle instruction.
+copy_block: Callable[[Bytes, int, Bytes, int], None] = intrinsic(_copy_block)
+# Reads four 32-bit words at each of eight positions, and writes them as four rows of eight, `stride` apart.
+transpose: Callable[[Ints, int, Ints, int, Bytes, int], None] = intrinsic(_transpose)
+# Copies 16 bytes in the order that 16 bytes of a table give, with `set_bits` set in each.
 pick16: Callable[[Bytes, int, Bytes, int, Bytes, int, int], None] = intrinsic(_pick16)
 # Arithmetic on 32 bits. numba widens all else to 64, of which a vector holds half as many and cannot multiply any.
 times32: Callable[[int, int], int] = _narrow(ir.IRBuilder.mul)

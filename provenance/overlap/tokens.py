@@ -17,7 +17,6 @@ from provenance.compiled import (
     bit_count,
     bits_below,
     clearing_left32,
-    copy16,
     equal_to,
     in_range,
     inline,
@@ -33,6 +32,7 @@ from provenance.compiled import (
     store8,
     subroutine,
     times32,
+    transpose,
     utf8_length,
     without32,
     without_lowest_bit,
@@ -49,7 +49,7 @@ ORIGIN_MASK = 0x7FFFFFFF
 OPENING_LETTERS = 12
 # Scattered reads are made for this many tokens at a time, so that the arithmetic on them can be a vector loop.
 TILE = 1024
-# A loop of this fixed length is unrolled.
+# And for this many in one step.
 GROUP = 8
 # Few blocks have more tokens than this many groups of four.
 _USUAL_GROUPS = 3
@@ -160,7 +160,8 @@ def _split(
                 written, before = written + (step >> 32 & 7), kind
                 place = place + 1 if step >> 40 else -1
     put(first, len(begins), count)
-    put(starts, count, written)
+    for beyond in range(GROUP):
+        put(starts, count + beyond, written)
     store8(letters, written, 0)
     store8(letters, written + 8, 0)
     return count
@@ -188,14 +189,12 @@ def _key_tokens(letters: Bytes, starts: Ints, origins: Ints, words: Ints, keys: 
     """A key mixes a token's length and first 16 bytes. Tokens that differ only further on are told apart later."""
     for tile in range(0, len(keys), TILE):
         size = min(TILE, len(keys) - tile)
-        for group in range(0, size - GROUP + 1, GROUP):
-            for place in range(GROUP):
-                copy16(words, 4 * (group + place), letters, at(starts, tile + group + place), 0)
-        for place in range(size - size % GROUP, size):
-            copy16(words, 4 * place, letters, at(starts, tile + place), 0)
+        for place in range(0, size, GROUP):
+            transpose(words, place, starts, tile + place, letters, TILE)
         for place in range(size):
-            token, base = tile + place, 4 * place
-            a, b, c, d = at(words, base), at(words, base + 1), at(words, base + 2), at(words, base + 3)
+            token = tile + place
+            a, b = at(words, place), at(words, TILE + place)
+            c, d = at(words, 2 * TILE + place), at(words, 3 * TILE + place)
             length = plus32(at(starts, token + 1), -at(starts, token))
             head = mixed32(_kept(a, length, 0), _kept(b, length, 4), _kept(c, length, 8))
             key = plus32(head, times32(plus32(_kept(d, length, 12), length), MIX[3]))

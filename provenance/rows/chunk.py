@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from provenance.compiled import BLOCK, Bytes, Ints, at, bit_count, equal_to, kernel, put
+from provenance.compiled import BLOCK, Bytes, Ints, at, bit_count, bits_below, equal_to, kernel, put
 from provenance.rows.row_text import RowText
 
 
@@ -20,8 +20,8 @@ def pooled_bytes(size: int) -> Bytes:
 @kernel
 def count_lines(data: Bytes, position: int, end: int) -> int:
     count = 0
-    while position + BLOCK <= end:
-        count, position = count + bit_count(equal_to(data, position, 10)), position + BLOCK
+    while position < end and position + BLOCK <= len(data):
+        count, position = count + bit_count(bits_below(equal_to(data, position, 10), end - position)), position + BLOCK
     for rest in range(position, end):
         count += at(data, rest) == 10
     return count

@@ -65,7 +65,10 @@ class Cursor:
         place = {"offset": self.offset, "first_line": self.line, "first_row": self.row}
         chunk = kind(data=self.data[:used], starts=starts, ends=ends, **place, **details)
         self.row += len(chunk) * chunk.counted
-        self.advance(used)
+        # The chunk numbers its rows' lines now, while its bytes are in the cache, and that count is carried on.
+        last = int(starts[-1])
+        self.line, self.offset, self.data = chunk.line(len(chunk) - 1), self.offset + last, self.data[last:]
+        self.advance(used - last)
         return chunk
 
     def take_one(self, kind: type[_Chunk], length: int, **details: Any) -> _Chunk:

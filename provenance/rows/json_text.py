@@ -93,7 +93,7 @@ def _copy_string(data: Bytes, position: int, end: int, out: Bytes, written: int)
         if position + 2 * BLOCK < len(data):
             block = position
             stops = equal_to(data, block, _QUOTE) | equal_to(data, block, _BACKSLASH) | doubtful_bytes(data, block)
-            copy_block(out, written, data, block, 0)
+            copy_block(out, written, data, block)
             # The block's simple escapes are all undone from the one mask, since wrapped text has one on each line.
             while stops:
                 stop = block + lowest_bit(stops)
@@ -102,7 +102,7 @@ def _copy_string(data: Bytes, position: int, end: int, out: Bytes, written: int)
                     break
                 position, written = stop + 2, written + stop - position + 1
                 put(out, written - 1, escaped)
-                copy_block(out, written, data, position, 0)
+                copy_block(out, written, data, position)
                 stops &= ~(3 << (stop - block))
             plain = max(min(block + lowest_bit(stops), end) - position, 0)
             position, written = position + plain, written + plain

@@ -34,7 +34,7 @@ def copy_utf8(data: Bytes, position: int, end: int, out: Bytes, written: int) ->
     """Returns the new end of `out`, or -1 if the bytes are not UTF-8 text."""
     while position < end:
         if position + BLOCK <= len(data):
-            copy_block(out, written, data, position, 0)
+            copy_block(out, written, data, position)
             plain = min(lowest_bit(doubtful_bytes(data, position) | equal_to(data, position, 0)), end - position)
             position, written = position + plain, written + plain
             if plain == BLOCK or position == end:
