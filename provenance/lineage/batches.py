@@ -10,7 +10,8 @@ from provenance.checks.inputs import cite_row
 from provenance.checks.record import Evidence
 from provenance.compiled import Ints
 from provenance.errors import UnavailableError
-from provenance.overlap.tokens import NUMBER, SINGLE_LETTER, Tokeniser
+from provenance.overlap.keys import NUMBER, SINGLE_LETTER
+from provenance.overlap.tokens import Tokeniser
 from provenance.report.secrets import clipped
 from provenance.rows.chunk import Chunk, TextBatch
 from provenance.rows.reader import ChunkReader

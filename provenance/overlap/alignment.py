@@ -7,8 +7,9 @@ import numpy as np
 from provenance.compiled import Bytes, Floats, Ints, at, inline, kernel, put, shift_right, subroutine
 from provenance.overlap.index import Catalogue
 from provenance.overlap.information import UNIT
+from provenance.overlap.keys import CHARACTER, MIX, NUMBER, masked
 from provenance.overlap.screen import END, PART, START, WINDOW_COLUMNS
-from provenance.overlap.tokens import CHARACTER, MIX, NUMBER, Tokens, masked, same_letters
+from provenance.overlap.tokens import Tokens, same_letters
 
 # The share of the part that was found, with shared phrases weighted down; the share of the information outside its
 # quoted passage; the information in what was found, and in what was not; the information in the best exact n-gram, or

@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from provenance.compiled import Bytes, Ints, at, inline, kernel, put, shift_right
-from provenance.overlap.shingles import ANCHOR_LETTERS, SHINGLE, shingle_at
+from provenance.overlap.keys import ANCHOR_LETTERS, MIX, NUMBER, WORD, masked
+from provenance.overlap.shingles import SHINGLE, shingle_at
 from provenance.overlap.table import VALUE_BITS, Table, entries_of
-from provenance.overlap.tokens import MIX, NUMBER, WORD, Tokens, masked
+from provenance.overlap.tokens import Tokens
 
 # A shingle in more items than this points at none of them, and is kept only for a part that has nothing rarer.
 _COMMON = 8

@@ -16,12 +16,13 @@ from provenance.overlap.checkable import checkable_items
 from provenance.overlap.index import Anchors, Catalogue, Index, flattened, index_from
 from provenance.overlap.information import UNIT, information_of
 from provenance.overlap.items import BenchmarkSplit, Item
+from provenance.overlap.keys import ANCHOR_LETTERS, CHARACTER
 from provenance.overlap.parts import ANSWER, CHOICE, FULL_TEXT, PASSAGE, QUESTION, parts_of
 from provenance.overlap.quotes import Quotes, packed_quotes
 from provenance.overlap.settings import Settings
-from provenance.overlap.shingles import ANCHOR_LETTERS, hash_anchors, hash_ngrams
+from provenance.overlap.shingles import hash_anchors, hash_ngrams
 from provenance.overlap.table import VALUE_BITS, VALUE_MASK, Table, table_of
-from provenance.overlap.tokens import CHARACTER, PADDING, Tokeniser, Tokens
+from provenance.overlap.tokens import PADDING, Tokeniser, Tokens
 
 _BATCH_ITEMS = 1000
 # Shorter parts than these are sought only whole, or only beside their question.

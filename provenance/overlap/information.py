@@ -6,8 +6,9 @@ from importlib.resources import files
 import numpy as np
 
 from provenance.compiled import Bytes, Ints, at, inline, kernel, put
+from provenance.overlap.keys import CHARACTER, NUMBER, SINGLE_LETTER
 from provenance.overlap.markup import first_at_least
-from provenance.overlap.tokens import CHARACTER, NUMBER, SINGLE_LETTER, Tokeniser, Tokens
+from provenance.overlap.tokens import Tokeniser, Tokens
 
 UNIT = 100
 _RECENT = 1 << 12

@@ -7,8 +7,9 @@ compiled code, because its Python index takes 130 µs and several kilobytes an i
 import numpy as np
 
 from provenance.compiled import Ints, at, inline, kernel, prefetch, put, subroutine
+from provenance.overlap.keys import MIX, WORD, masked
 from provenance.overlap.table import VALUE_BITS, VALUE_MASK, Table, entries_of, finish_hash
-from provenance.overlap.tokens import MIX, WORD, Tokens, masked
+from provenance.overlap.tokens import Tokens
 
 # One edit in five leaves a similarity near 0.5, at which 32 bands of two rows miss one pair in 10,000.
 BANDS, BAND_ROWS = 32, 2

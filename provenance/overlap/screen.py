@@ -5,26 +5,23 @@ than fit; the caller then gives them more room.
 """
 
 from provenance.compiled import (
-    BLOCK,
     Bytes,
     Ints,
     at,
-    flagged,
     inline,
     kernel,
-    lowest_bit,
-    plus32,
     prefetch,
     put,
     subroutine,
-    without_lowest_bit,
 )
 from provenance.overlap import minhash
 from provenance.overlap.index import Anchors, Catalogue
+from provenance.overlap.keys import ANCHOR_LETTERS, NUMBER, masked
 from provenance.overlap.markup import first_at_least
-from provenance.overlap.shingles import ANCHOR_LETTERS, SHINGLE
+from provenance.overlap.shingles import SHINGLE
+from provenance.overlap.sifting import RUN_ON_LETTERS
 from provenance.overlap.table import VALUE_BITS, VALUE_MASK, Table
-from provenance.overlap.tokens import NUMBER, TILE, Tokens, masked, same_letters
+from provenance.overlap.tokens import Tokens, same_letters
 
 # The part, the text and its range of tokens, how many of them shingles cover, and the longest covered run.
 PART, TEXT, START, END, COVERED, RUN = range(6)
@@ -35,8 +32,6 @@ _FIRST, _LAST, _TOTAL, _CURRENT, _LONGEST, _TEXT, _OPEN = range(7)
 # Shingles this far apart still count together, so that an item can be spread over chat turns.
 _GAP = 300
 _MARGIN = 48
-# Hardly a word is this long, so the text has lost its spaces, and an anchor may start anywhere in it.
-RUN_ON_LETTERS = 16
 _UNMISTAKABLE_LETTERS = 40
 SET_SLOTS = 4096
 _AHEAD = 8
@@ -107,25 +102,6 @@ def gather_votes(pairs: Ints, text: Tokens, items: Tokens, needed: Ints, run: in
     return count
 
 
-@kernel
-def inner_positions(text: Tokens, flags: Bytes, positions: Ints) -> int:
-    """Where each letter but the first starts, in the run-on tokens. `flags` is scratch space for a tile."""
-    count, starts = 0, text.starts
-    for tile in range(0, len(text.keys), TILE):
-        size = min(TILE, len(text.keys) - tile)
-        for place in range(size):
-            put(flags, place, plus32(at(starts, tile + place + 1), -at(starts, tile + place)) >= RUN_ON_LETTERS)
-        for block in range(0, size, BLOCK):
-            bits = flagged(flags, block, size)
-            while bits:
-                token, bits = tile + block + lowest_bit(bits), without_lowest_bit(bits)
-                for position in range(at(starts, token) + 1, at(starts, token + 1)):
-                    if count < len(positions):
-                        put(positions, count, position)
-                    count += at(text.letters, position) & 0xC0 != 0x80
-    return count
-
-
 @inline
 def _is_edge(text: Tokens, token: int, position: int) -> bool:
     start, end = at(text.starts, token), at(text.starts, token + 1)
@@ -133,21 +109,20 @@ def _is_edge(text: Tokens, token: int, position: int) -> bool:
 
 
 @kernel
-def whole_parts(pairs: Ints, positions: Ints, text: Tokens, items: Tokens, anchors: Anchors, windows: Ints) -> int:
+def whole_parts(pairs: Ints, text: Tokens, items: Tokens, anchors: Anchors, windows: Ints) -> int:
     """Windows that spell a part from end to end, however they are spaced."""
     count, tokens = 0, len(text.keys)
     for index in range(len(pairs)):
         if index + 2 * _AHEAD < len(pairs):
             far, near = at(pairs, index + 2 * _AHEAD), at(pairs, index + _AHEAD)
-            prefetch(positions, far >> VALUE_BITS)
             prefetch(anchors.source, far & VALUE_MASK)
             prefetch(anchors.length, far & VALUE_MASK)
             prefetch(anchors.offset, far & VALUE_MASK)
-            prefetch(text.letters, at(positions, near >> VALUE_BITS))
+            prefetch(text.letters, near >> VALUE_BITS)
             prefetch(items.letters, at(anchors.source, near & VALUE_MASK))
         anchor = at(pairs, index) & VALUE_MASK
         source, length = at(anchors.source, anchor), at(anchors.length, anchor)
-        begin = at(positions, at(pairs, index) >> VALUE_BITS) - at(anchors.offset, anchor)
+        begin = (at(pairs, index) >> VALUE_BITS) - at(anchors.offset, anchor)
         if begin < 0 or begin + max(length, ANCHOR_LETTERS) > at(text.starts, tokens):
             continue
         if not same_letters(text.letters, begin, items.letters, source, length):

@@ -5,14 +5,14 @@ from collections.abc import Callable
 import numpy as np
 
 from provenance.compiled import Bytes, Floats, Ints
-from provenance.overlap import alignment, minhash, placement, scoring, screen, shingles, support, table
+from provenance.overlap import alignment, minhash, placement, scoring, screen, shingles, sifting, support, table
 from provenance.overlap.folding import folding
 from provenance.overlap.index import Index
 from provenance.overlap.parts import ANSWER, FULL_TEXT
 from provenance.overlap.rivals import explained_by_another
 from provenance.overlap.screen import COVERED, END, PART, RUN, START, TEXT, WINDOW_COLUMNS
 from provenance.overlap.settings import Settings
-from provenance.overlap.tokens import TILE, Tokeniser, Tokens
+from provenance.overlap.tokens import Tokeniser, Tokens
 
 METHODS = ("ngram13", "minhash", "short")
 NGRAM, MINHASH, SHORT = range(3)
@@ -37,7 +37,7 @@ class Searcher:
         self.longest_part = index.longest
         self._tokeniser = Tokeniser()
         self._votes = np.zeros(len(index.lengths) * screen.VOTE_COLUMNS, np.int32)
-        self._words, self._flags = np.empty(TILE, np.uint32), np.empty(TILE, np.uint8)
+        self._tile = sifting.new_tile()
         self._buffers: dict[str, Ints] = {}
         self._work = alignment.workspace_for(index.longest, 0)
 
@@ -60,29 +60,19 @@ class Searcher:
     def _windows(self, fill: Callable[[Ints], int]) -> Ints:
         return self._filled("windows", fill, np.int64, (WINDOW_COLUMNS,)).copy()
 
-    def _pairs(self, source: table.Table, hashes: Ints) -> Ints:
-        passed = self._room("passed", len(hashes), np.uint32)
-        passed = passed[: table.probe(source, hashes, self._words, self._flags, passed)]
-        return self._filled("pairs", lambda pairs: table.look_up(source, hashes, passed, pairs))
+    def _pairs(self, source: table.Table, passed: Ints) -> Ints:
+        return self._filled("pairs", lambda pairs: table.look_up(source, passed, pairs))
 
-    def _whole_at(self, text: Tokens, positions: Ints, openings: Ints) -> Ints:
-        index = self._index
-        pairs = self._pairs(index.anchor_table, openings[: len(positions)])
-        return self._windows(
-            lambda windows: screen.whole_parts(pairs, positions, text, index.tokens, index.anchors, windows)
-        )
-
-    def _whole_windows(self, text: Tokens) -> Ints:
-        inner = self._filled("inner", lambda positions: screen.inner_positions(text, self._flags, positions), np.uint32)
-        shingles.hash_anchors(text.letters, inner, hashes := self._room("hashes", len(inner), np.uint32))
-        at_starts = self._whole_at(text, text.starts[:-1], self._tokeniser.openings)
-        return _distinct(np.concatenate([at_starts, self._whole_at(text, inner, hashes)]))
-
-    def _dense_windows(self, text: Tokens, run: int) -> Ints:
-        index, hashes = self._index, self._room("hashes", len(text.keys), np.uint32)
-        pairs = self._pairs(index.shingles, hashes[: shingles.hash_shingles(text.keys, hashes)])
+    def _screened(self, text: Tokens, run: int) -> tuple[Ints, Ints]:
+        """The windows that hold a part whole, and those that are dense in its shingles. It fills in the text's keys."""
+        index, origins = self._index, self._tokeniser.flagged_origins
+        by_letter, by_token = self._room("by letter", len(text.letters)), self._room("by token", len(text.keys))
+        counts = sifting.sift(text, origins, index.anchor_table, index.shingles, self._tile, by_letter, by_token)
+        pairs = self._pairs(index.anchor_table, by_letter[: counts[0]])
+        whole = self._windows(lambda windows: screen.whole_parts(pairs, text, index.tokens, index.anchors, windows))
+        pairs = self._pairs(index.shingles, by_token[: counts[1]])
         arguments = (pairs, text, index.tokens, index.catalogue.needed, run, self._votes)
-        return self._windows(lambda windows: screen.gather_votes(*arguments, windows))
+        return _distinct(whole), self._windows(lambda windows: screen.gather_votes(*arguments, windows))
 
     def _near_duplicates(self, text: Tokens, dense: Ints) -> Ints:
         index = self._index
@@ -96,7 +86,8 @@ class Searcher:
 
     def _ngram_windows(self, text: Tokens) -> Ints:
         index, size, hashes = self._index, self._settings.ngram_size, self._room("hashes", len(text.keys), np.uint32)
-        pairs = self._pairs(index.ngrams, hashes[: shingles.hash_ngrams(text, size, hashes)])
+        hashes, passed = hashes[: shingles.hash_ngrams(text, size, hashes)], self._room("by token", len(text.keys))
+        pairs = self._pairs(index.ngrams, passed[: sifting.sift_hashes(index.ngrams, hashes, passed)])
         reached = np.zeros_like(self._votes)
         return self._windows(lambda windows: screen.shared_ngrams(pairs, text, index.tokens, size, reached, windows))
 
@@ -114,7 +105,7 @@ class Searcher:
     def _confirmed(self, text: Tokens) -> tuple[Ints, Floats, Ints]:
         """Windows, their measures, and which of them hold a part whole."""
         index, run = self._index, max(self._settings.ngram_size - _RUN_ALLOWANCE, shingles.SHINGLE + 1)
-        whole, dense = self._whole_windows(text), self._dense_windows(text, run)
+        whole, dense = self._screened(text, run)
         if len(whole):
             settled, sought = np.sort(_identity(whole)), _identity(dense)
             dense = dense[settled[np.searchsorted(settled[:-1], sought)] != sought]
@@ -144,7 +135,7 @@ class Searcher:
 
     def judge(self, data: Bytes, begins: Ints, ends: Ints) -> tuple[Ints, scoring.Matches, Ints]:
         """Every confirmed window, what is known of it, and its severity."""
-        index, text = self._index, self._tokeniser(data, begins, ends)
+        index, text = self._index, self._tokeniser.split(data, begins, ends)
         if len(self._work.taken) <= len(text.keys):
             self._work = alignment.workspace_for(index.longest, 2 * len(text.keys))
         windows, measures, is_whole = self._confirmed(text)
@@ -179,6 +170,8 @@ def _identity(windows: Ints) -> Ints:
 
 
 def _distinct(windows: Ints) -> Ints:
+    if len(windows) < 2:
+        return windows
     windows = windows[np.lexsort((windows[:, END], windows[:, START], windows[:, PART]))]
     is_new = np.ones(len(windows), bool)
     is_new[1:] = (windows[1:, :COVERED] != windows[:-1, :COVERED]).any(axis=1)

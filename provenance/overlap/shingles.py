@@ -1,12 +1,12 @@
 """The three kinds of hash by which items are found: short shingles, anchors of letters, and exact n-grams."""
 
 from provenance.compiled import Bytes, Ints, at, inline, kernel, plus32, put, shift_right, times32
+from provenance.overlap.keys import MIX, NUMBER, anchor_at, mixed32
 from provenance.overlap.table import finish_hash
-from provenance.overlap.tokens import MIX, NUMBER, OPENING_LETTERS, Tokens, mixed32, opening_at
+from provenance.overlap.tokens import Tokens
 
 # With one word in five edited, some four in a row always survive.
 SHINGLE = 4
-ANCHOR_LETTERS = OPENING_LETTERS
 
 
 @inline
@@ -23,17 +23,9 @@ def shingle_at(keys: Ints, token: int) -> int:
 
 
 @kernel
-def hash_shingles(keys: Ints, hashes: Ints) -> int:
-    count = max(len(keys) - SHINGLE + 1, 0)
-    for token in range(count):
-        put(hashes, token, shingle_at(keys, token))
-    return count
-
-
-@kernel
 def hash_anchors(letters: Bytes, positions: Ints, hashes: Ints) -> None:
     for index in range(len(positions)):
-        put(hashes, index, opening_at(letters, at(positions, index)))
+        put(hashes, index, anchor_at(letters, at(positions, index)))
 
 
 @kernel

@@ -5,28 +5,23 @@ from typing import NamedTuple
 import numpy as np
 
 from provenance.compiled import (
-    BLOCK,
-    Bytes,
     Ints,
     at,
-    flagged,
     inline,
     kernel,
     left32,
-    lowest_bit,
     prefetch,
     put,
     right32,
     shift_right,
     times32,
     without32,
-    without_lowest_bit,
 )
-from provenance.overlap.tokens import GROUP, MIX, TILE
+from provenance.overlap.keys import MIX
 
 # An entry is a hash above a value, and never negative.
 HASH_BITS, VALUE_BITS = 32, 24
-VALUE_MASK = (1 << VALUE_BITS) - 1
+_HASH_MASK, VALUE_MASK = (1 << HASH_BITS) - 1, (1 << VALUE_BITS) - 1
 _AHEAD = 16
 # Below this many entries, a directory with a slot for each is worth its memory.
 _LARGE = 1 << 22
@@ -55,8 +50,13 @@ def _bloom_bits(hashed: int) -> int:
 
 
 @inline
-def _bloom_word(table: Table, hashed: int) -> int:
+def bloom_word(table: Table, hashed: int) -> int:
     return at(table.bloom, hashed >> table.bloom_shift)
+
+
+@inline
+def has_bits_of(word: int, hashed: int) -> bool:
+    return without32(_bloom_bits(hashed), word) == 0
 
 
 @inline
@@ -74,43 +74,18 @@ def entries_of(table: Table, hashed: int) -> tuple[int, int]:
 
 
 @kernel
-def probe(table: Table, hashes: Ints, words: Ints, flags: Bytes, passed: Ints) -> int:
-    """The places in `hashes` that get past the filter. `words` and `flags` are scratch space for a tile.
-
-    The filter is read in a loop of its own, so short that many of its cache misses are under way at once.
-    """
-    count = 0
-    for tile in range(0, len(hashes), TILE):
-        size = min(TILE, len(hashes) - tile)
-        for group in range(0, size - GROUP + 1, GROUP):
-            for place in range(GROUP):
-                put(words, group + place, _bloom_word(table, at(hashes, tile + group + place)))
-        for place in range(size - size % GROUP, size):
-            put(words, place, _bloom_word(table, at(hashes, tile + place)))
-        for place in range(size):
-            put(flags, place, without32(_bloom_bits(at(hashes, tile + place)), at(words, place)) == 0)
-        for block in range(0, size, BLOCK):
-            bits = flagged(flags, block, size)
-            while bits:
-                put(passed, count, tile + block + lowest_bit(bits))
-                count, bits = count + 1, without_lowest_bit(bits)
-    return count
-
-
-@kernel
-def look_up(table: Table, hashes: Ints, passed: Ints, pairs: Ints) -> int:
-    """Each passed place above each value that its hash has. Returns how many there are, which may be more than fit."""
+def look_up(table: Table, passed: Ints, pairs: Ints) -> int:
+    """From places above hashes to places above values. Returns how many there are, which may be more than fit."""
     count = 0
     for index in range(len(passed)):
-        if index + 3 * _AHEAD < len(passed):
-            prefetch(hashes, at(passed, index + 3 * _AHEAD))
-            prefetch(table.directory, at(hashes, at(passed, index + 2 * _AHEAD)) >> table.directory_shift)
-            slot = at(hashes, at(passed, index + _AHEAD)) >> table.directory_shift
+        if index + 2 * _AHEAD < len(passed):
+            prefetch(table.directory, (at(passed, index + 2 * _AHEAD) & _HASH_MASK) >> table.directory_shift)
+            slot = (at(passed, index + _AHEAD) & _HASH_MASK) >> table.directory_shift
             prefetch(table.entries, at(table.directory, slot))
-        start, end = entries_of(table, at(hashes, at(passed, index)))
+        start, end = entries_of(table, at(passed, index) & _HASH_MASK)
         for entry in range(start, end):
             if count < len(pairs):
-                put(pairs, count, at(passed, index) << VALUE_BITS | at(table.entries, entry) & VALUE_MASK)
+                put(pairs, count, at(passed, index) >> HASH_BITS << VALUE_BITS | at(table.entries, entry) & VALUE_MASK)
             count += 1
     return count
 

@@ -16,41 +16,25 @@ from provenance.compiled import (
     below_lowest_bit,
     bit_count,
     bits_below,
-    clearing_left32,
     equal_to,
     in_range,
     inline,
     kernel,
-    left32,
     load8,
     lowest_bit,
-    max32,
     pick16,
-    plus32,
     put,
-    right32,
     store8,
     subroutine,
-    times32,
-    transpose,
     utf8_length,
-    without32,
     without_lowest_bit,
 )
 from provenance.overlap.folding import DIGIT, LETTER, SEPARATOR, STANDALONE, Folding, folding
+from provenance.overlap.keys import GROUP, TILE, key_tokens
 from provenance.overlap.markup import SPACE, may_start_markup, read_markup
 
-# The low two bits of a token's key.
-WORD, SINGLE_LETTER, NUMBER, CHARACTER = range(4)
-
-MIX = (-0x61C8864680B583EB, -0x3D4D51C2D82B14B1, 0x165667B19E3779F9, 0x27D4EB2F165667C5, -0x7A1435883D4D519D)
 PADDING = 16
 ORIGIN_MASK = 0x7FFFFFFF
-OPENING_LETTERS = 12
-# Scattered reads are made for this many tokens at a time, so that the arithmetic on them can be a vector loop.
-TILE = 1024
-# And for this many in one step.
-GROUP = 8
 # Few blocks have more tokens than this many groups of four.
 _USUAL_GROUPS = 3
 _LOWER_CASE, _HIGH_BITS = 0x20, 0x80808080
@@ -167,48 +151,6 @@ def _split(
     return count
 
 
-@inline
-def mixed32(first: int, second: int, third: int) -> int:
-    return plus32(plus32(times32(first, MIX[0]), times32(second, MIX[1])), times32(third, MIX[2]))
-
-
-@inline
-def opening_at(letters: Bytes, position: int) -> int:
-    """The hash of OPENING_LETTERS bytes, whatever tokens they belong to."""
-    return mixed32(load8(letters, position), load8(letters, position + 4), load8(letters, position + 8))
-
-
-@inline
-def _kept(word: int, length: int, before: int) -> int:
-    """Those of four bytes that belong to a token of `length`, of which `before` have gone by."""
-    return without32(word, clearing_left32(-1, max32(plus32(left32(length, 3), -8 * before), 0)))
-
-
-@kernel
-def _key_tokens(letters: Bytes, starts: Ints, origins: Ints, words: Ints, keys: Ints, openings: Ints) -> None:
-    """A key mixes a token's length and first 16 bytes. Tokens that differ only further on are told apart later."""
-    for tile in range(0, len(keys), TILE):
-        size = min(TILE, len(keys) - tile)
-        for place in range(0, size, GROUP):
-            transpose(words, place, starts, tile + place, letters, TILE)
-        for place in range(size):
-            token = tile + place
-            a, b = at(words, place), at(words, TILE + place)
-            c, d = at(words, 2 * TILE + place), at(words, 3 * TILE + place)
-            length = plus32(at(starts, token + 1), -at(starts, token))
-            head = mixed32(_kept(a, length, 0), _kept(b, length, 4), _kept(c, length, 8))
-            key = plus32(head, times32(plus32(_kept(d, length, 12), length), MIX[3]))
-            kind = NUMBER if np.uint32(a & 0xFF) <= 57 else np.uint32(length) == 1
-            put(keys, token, (key ^ right32(key, 15)) & ~3 | kind | at(origins, token) >> 31 & CHARACTER)
-            put(openings, token, mixed32(a, b, c))
-
-
-@inline
-def masked(key: int) -> int:
-    """The same key for every number."""
-    return NUMBER if key & 3 == NUMBER else key
-
-
 @subroutine
 def same_letters(left: Bytes, left_start: int, right: Bytes, right_start: int, length: int) -> bool:
     while length >= 8:
@@ -238,7 +180,7 @@ class Tokeniser:
 
     def __init__(self) -> None:
         self._capacity = -1
-        self._words = np.empty(4 * TILE, np.uint32)
+        self._tile = np.empty(4 * TILE, np.uint32), np.empty(TILE, np.uint32)
 
     def _reserve(self, size: int) -> None:
         # Pages that are never written cost nothing, so the worst case can be allowed for.
@@ -248,15 +190,19 @@ class Tokeniser:
             self.flagged_origins = np.empty(size * _TOKENS_A_BYTE + BLOCK, np.int32)
             self._starts = np.empty(len(self.flagged_origins), np.uint32)
             self._keys = np.empty(len(self.flagged_origins), np.uint32)
-            self.openings = np.empty(len(self.flagged_origins), np.uint32)
 
-    def __call__(self, data: Bytes, begins: Ints, ends: Ints) -> Tokens:
+    def split(self, data: Bytes, begins: Ints, ends: Ints) -> Tokens:
+        """The tokens, with their keys still to be filled in."""
         self._reserve(int((ends - begins).sum()))
         first = np.empty(len(begins) + 1, np.int64)
         count = _split(data, begins, ends, folding(), self._letters, self._starts, self.flagged_origins, first)
-        _key_tokens(self._letters, self._starts, self.flagged_origins, self._words, self._keys[:count], self.openings)
         letters = self._letters[: int(self._starts[count]) + PADDING]
         return Tokens(letters, self._starts[: count + 1], self._keys[:count], first)
+
+    def __call__(self, data: Bytes, begins: Ints, ends: Ints) -> Tokens:
+        tokens = self.split(data, begins, ends)
+        key_tokens(tokens.letters, tokens.starts, self.flagged_origins, tokens.keys, *self._tile)
+        return tokens
 
     def of_texts(self, texts: list[str]) -> tuple[Tokens, Ints]:
         """Also returns where each text starts among the bytes that `origins` refers to."""
