@@ -13,7 +13,7 @@ from provenance.errors import InputError
 from provenance.overlap import boilerplate, minhash
 from provenance.overlap.array_cache import Arrays, cached_arrays
 from provenance.overlap.checkable import checkable_items
-from provenance.overlap.index import Anchors, Catalogue, Index, flattened, index_from
+from provenance.overlap.index import Catalogue, Index, flattened, index_from
 from provenance.overlap.information import UNIT, information_of
 from provenance.overlap.items import BenchmarkSplit, Item
 from provenance.overlap.keys import ANCHOR_LETTERS, CHARACTER
@@ -149,7 +149,7 @@ def _shingle_table(tokens: Tokens, catalogue: Catalogue, sharers: Ints, parts: I
     )
 
 
-def _anchors(tokens: Tokens, catalogue: Catalogue, sought: Ints, benchmark: Ints) -> tuple[Anchors, Table]:
+def _anchors(tokens: Tokens, catalogue: Catalogue, sought: Ints, benchmark: Ints) -> tuple[Ints, Table]:
     """An anchor that many parts share, as "the following" is, stays only for a part that has none rarer."""
     parts, offsets = boilerplate.anchor_offsets(tokens, sought, catalogue.information, catalogue.weight)
     sources, hashes = tokens.starts[tokens.first[parts]], np.empty(len(parts), np.uint32)
@@ -160,7 +160,7 @@ def _anchors(tokens: Tokens, catalogue: Catalogue, sought: Ints, benchmark: Ints
     np.minimum.at(least, parts, sizes[group])
     kept = np.flatnonzero(sizes[group] <= np.maximum(least[parts], _CROWDED_ANCHOR))
     lengths = tokens.starts[tokens.first[parts + 1]] - sources
-    anchors = Anchors(parts[kept], offsets[kept], sources[kept], lengths[kept])
+    anchors = np.column_stack([parts, offsets, sources, lengths])[kept].astype(np.uint32)
     return anchors, table_of(keyed[kept] | np.arange(len(kept)), bloom_bits=24)
 
 

@@ -37,13 +37,10 @@ class Catalogue(NamedTuple):
     first_part: Ints
 
 
-class Anchors(NamedTuple):
-    """For each anchor: its part, how far into the part's letters it is, and where those start and how many they are."""
-
-    part: Ints
-    offset: Ints
-    source: Ints
-    length: Ints
+# The columns of an anchor, which share a cache line: its part, how far into the part's letters it is, where those
+# start, and how many they are.
+ANCHORED, OFFSET, SOURCE, LENGTH = range(4)
+ANCHOR_COLUMNS = 4
 
 
 @dataclass(frozen=True)
@@ -52,7 +49,7 @@ class Index:
     tokens: Tokens
     catalogue: Catalogue
     shingles: Table
-    anchors: Anchors
+    anchors: Ints
     anchor_table: Table
     bands: Table
     permutations: Ints

@@ -15,7 +15,7 @@ from provenance.compiled import (
     subroutine,
 )
 from provenance.overlap import minhash
-from provenance.overlap.index import Anchors, Catalogue
+from provenance.overlap.index import ANCHOR_COLUMNS, ANCHORED, LENGTH, OFFSET, SOURCE, Catalogue
 from provenance.overlap.keys import ANCHOR_LETTERS, NUMBER, masked
 from provenance.overlap.markup import first_at_least
 from provenance.overlap.shingles import SHINGLE
@@ -34,7 +34,7 @@ _GAP = 300
 _MARGIN = 48
 _UNMISTAKABLE_LETTERS = 40
 SET_SLOTS = 4096
-_AHEAD = 8
+_AHEAD, _KEYS_A_LINE = 12, 16
 _RESEMBLANCE = 0.5
 
 
@@ -65,14 +65,19 @@ def _close(
     return _emit(windows, count, part, row, start, end, covered, longest)
 
 
+@inline
+def _prefetch_votes(pairs: Ints, index: int, votes: Ints, needed: Ints) -> None:
+    if index < len(pairs):
+        prefetch(votes, (at(pairs, index) & VALUE_MASK) * VOTE_COLUMNS)
+        prefetch(needed, at(pairs, index) & VALUE_MASK)
+
+
 @kernel
 def gather_votes(pairs: Ints, text: Tokens, items: Tokens, needed: Ints, run: int, votes: Ints, windows: Ints) -> int:
     """Windows in which a part's shingles are dense, or have a run of `run` tokens. `votes` is left as it was found."""
     count, row = 0, 0
     for index in range(len(pairs)):
-        if index + _AHEAD < len(pairs):
-            prefetch(votes, (at(pairs, index + _AHEAD) & VALUE_MASK) * VOTE_COLUMNS)
-            prefetch(needed, at(pairs, index + _AHEAD) & VALUE_MASK)
+        _prefetch_votes(pairs, index + _AHEAD, votes, needed)
         token, part = at(pairs, index) >> VALUE_BITS, at(pairs, index) & VALUE_MASK
         while at(text.first, row + 1) <= token:
             row += 1
@@ -95,6 +100,7 @@ def gather_votes(pairs: Ints, text: Tokens, items: Tokens, needed: Ints, run: in
         put(votes, base + _TOTAL, at(votes, base + _TOTAL) + min(step, SHINGLE))
         put(votes, base + _LAST, token)
     for index in range(len(pairs)):
+        _prefetch_votes(pairs, index + _AHEAD, votes, needed)
         part = at(pairs, index) & VALUE_MASK
         if at(votes, part * VOTE_COLUMNS + _OPEN):
             count = _close(votes, part, text, items, needed, run, windows, count)
@@ -109,30 +115,28 @@ def _is_edge(text: Tokens, token: int, position: int) -> bool:
 
 
 @kernel
-def whole_parts(pairs: Ints, text: Tokens, items: Tokens, anchors: Anchors, windows: Ints) -> int:
+def whole_parts(pairs: Ints, text: Tokens, items: Tokens, anchors: Ints, windows: Ints) -> int:
     """Windows that spell a part from end to end, however they are spaced."""
     count, tokens = 0, len(text.keys)
     for index in range(len(pairs)):
         if index + 2 * _AHEAD < len(pairs):
             far, near = at(pairs, index + 2 * _AHEAD), at(pairs, index + _AHEAD)
-            prefetch(anchors.source, far & VALUE_MASK)
-            prefetch(anchors.length, far & VALUE_MASK)
-            prefetch(anchors.offset, far & VALUE_MASK)
+            prefetch(anchors, (far & VALUE_MASK) * ANCHOR_COLUMNS)
             prefetch(text.letters, near >> VALUE_BITS)
-            prefetch(items.letters, at(anchors.source, near & VALUE_MASK))
-        anchor = at(pairs, index) & VALUE_MASK
-        source, length = at(anchors.source, anchor), at(anchors.length, anchor)
-        begin = (at(pairs, index) >> VALUE_BITS) - at(anchors.offset, anchor)
+            prefetch(items.letters, at(anchors, (near & VALUE_MASK) * ANCHOR_COLUMNS + SOURCE))
+        anchor = (at(pairs, index) & VALUE_MASK) * ANCHOR_COLUMNS
+        source, length = at(anchors, anchor + SOURCE), at(anchors, anchor + LENGTH)
+        begin = (at(pairs, index) >> VALUE_BITS) - at(anchors, anchor + OFFSET)
         if begin < 0 or begin + max(length, ANCHOR_LETTERS) > at(text.starts, tokens):
             continue
         if not same_letters(text.letters, begin, items.letters, source, length):
             continue
         start = first_at_least(text.starts, begin + 1, 0, tokens) - 1
-        end = first_at_least(text.starts, begin + length, start, tokens)
+        end = first_at_least(text.starts, begin + length, start, min(start + length + 1, tokens))
         row = first_at_least(text.first, start + 1, 0, len(text.first)) - 1
         has_edges = _is_edge(text, start, begin) and _is_edge(text, end - 1, begin + length)
         if end <= at(text.first, row + 1) and (has_edges or length >= _UNMISTAKABLE_LETTERS):
-            count = _emit(windows, count, at(anchors.part, anchor), row, start, end, end - start, end - start)
+            count = _emit(windows, count, at(anchors, anchor + ANCHORED), row, start, end, end - start, end - start)
     return count
 
 
@@ -216,6 +220,15 @@ def _densest(keys: Ints, start: int, end: int, width: int, members: Ints) -> tup
     return first, best
 
 
+@inline
+def _prefetch_window(windows: Ints, base: int, text: Tokens, items: Tokens, catalogue: Catalogue) -> None:
+    first = at(items.first, at(windows, base + PART))
+    prefetch(catalogue.information, first)
+    for line in range(3):
+        prefetch(items.keys, first + _KEYS_A_LINE * line)
+        prefetch(text.keys, at(windows, base + START) + _KEYS_A_LINE * line)
+
+
 @kernel
 def near_duplicates(
     dense: Ints,
@@ -234,11 +247,9 @@ def near_duplicates(
     for slot in range(SET_SLOTS + 1):
         put(members, slot, 0)
     for index in range(len(dense)):
-        if index + 2 < len(dense):
-            prefetch(items.first, at(dense, (index + 2) * WINDOW_COLUMNS + PART))
-            following = at(items.first, at(dense, (index + 1) * WINDOW_COLUMNS + PART))
-            prefetch(items.keys, following)
-            prefetch(catalogue.information, following)
+        if index + 2 * _AHEAD < len(dense):
+            prefetch(items.first, at(dense, (index + 2 * _AHEAD) * WINDOW_COLUMNS + PART))
+            _prefetch_window(dense, (index + _AHEAD) * WINDOW_COLUMNS, text, items, catalogue)
         base = index * WINDOW_COLUMNS
         suggested, start, end = at(dense, base + PART), at(dense, base + START), at(dense, base + END)
         _fill_set(text.keys, start, end, members)
@@ -249,7 +260,11 @@ def near_duplicates(
         left, right = _densest(text.keys, start, end, (last - first) * 5 // 4 + 1, members)
         minhash.sketch(text, left, right, factors, signature)
         _fill_set(text.keys, start, end, members)
-        for neighbour in range(minhash.neighbours(bands, signature, suggested, found)):
+        neighbours = minhash.neighbours(bands, signature, suggested, found)
+        for neighbour in range(neighbours):
+            prefetch(items.keys, at(items.first, at(found, neighbour)))
+            prefetch(catalogue.information, at(items.first, at(found, neighbour)))
+        for neighbour in range(neighbours):
             part = at(found, neighbour)
             if part == suggested or _resembles(items, catalogue.information, part, members):
                 count = _emit(windows, count, part, at(dense, base + TEXT), start, end, 0, 0)

@@ -77,7 +77,7 @@ def _probe_run_on(table: Table, text: Tokens, flags: Bytes, first: int, size: in
 def sift(
     text: Tokens, origins: Ints, anchors: Table, shingles: Table, tile: Tile, by_letter: Ints, by_token: Ints
 ) -> tuple[int, int]:
-    """Fill in `text.keys`. Returns how many anchors passed into `by_letter`, and how many shingles into `by_token`."""
+    """Fill in `text.keys`. Returns how many anchors passed into `by_letter`, and shingles into `by_token`."""
     anchor_count, shingle_count = 0, 0
     for first in range(0, len(text.keys), TILE):
         size = key_tile(text.letters, text.starts, origins, text.keys, first, tile.words, tile.hashes)

@@ -25,6 +25,8 @@ _HASH_MASK, VALUE_MASK = (1 << HASH_BITS) - 1, (1 << VALUE_BITS) - 1
 _AHEAD = 16
 # Below this many entries, a directory with a slot for each is worth its memory.
 _LARGE = 1 << 22
+# A filter with more bits than this strains the processor's cache, and gains more by being small than by being exact.
+_CACHED_BITS = 1 << 24
 
 
 class Table(NamedTuple):
@@ -112,10 +114,11 @@ def _fill(table: Table) -> int:
 
 
 def table_of(entries: Ints, bloom_bits: int = 10) -> Table:
-    """Takes over `entries`, and sorts them in place. The filter gets at least `bloom_bits` for each."""
+    """Takes over `entries`, and sorts them in place. The filter gets about `bloom_bits` for each."""
     entries.sort()
     slots = max(len(entries) // (1 if len(entries) < _LARGE else 4), 1).bit_length()
-    words = max(len(entries) * bloom_bits // 32, 1).bit_length()
+    bits = len(entries) * bloom_bits
+    words = max((bits if bits < _CACHED_BITS else bits * 2 // 3) // 32, 1).bit_length()
     directory, bloom = np.empty((1 << slots) + 1, np.uint32), np.zeros(1 << words, np.uint32)
     table = Table(entries, directory, HASH_BITS - slots, bloom, HASH_BITS - words)
     return table._replace(entries=entries[: _fill(table)])

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, NamedTuple
 
 from provenance import limits
@@ -89,11 +90,25 @@ def _whole_number(digits: str) -> int | str:
     return int(digits) if len(digits) < 1000 and digits != "-0" else digits
 
 
+@cache
+def _decoder(keep_repeated_keys: bool) -> json.JSONDecoder:
+    pairs = Members if keep_repeated_keys else None
+    return json.JSONDecoder(strict=False, object_pairs_hook=pairs, parse_int=_whole_number)
+
+
+def _well_formed(text: str) -> str:
+    try:
+        # Far quicker than searching for a surrogate.
+        text.encode()
+    except UnicodeEncodeError:
+        return _SURROGATE.sub("\ufffd", text)
+    return text
+
+
 def parse_json(text: str, *, keep_repeated_keys: bool = False) -> Any:
     """Raises ValueError, with a reason that can be shown."""
     try:
-        pairs = Members if keep_repeated_keys else None
-        return json.loads(text, strict=False, object_pairs_hook=pairs, parse_int=_whole_number)
+        return _decoder(keep_repeated_keys).decode(text)
     except json.JSONDecodeError as error:
         raise ValueError(f"it is not valid JSON ({error.msg}: character {error.pos + 1}); mend or remove it") from None
     except RecursionError:
@@ -106,7 +121,7 @@ def _leaves(value: Any, path: str, key: str, depth: int) -> Iterator[tuple[str, 
         raise ValueError(TOO_DEEP)
     if isinstance(value, dict | Members):
         for name, member in value.items() if isinstance(value, dict) else value:
-            name = _SURROGATE.sub("\ufffd", str(name))
+            name = _well_formed(str(name))
             inner = f"{path}.{name}" if depth else name
             if len(name.encode()) >= TEXT_KEY_BYTES:
                 yield inner, None, name
@@ -129,7 +144,7 @@ def _selectors_of(path: str, selection: tuple[str, ...]) -> list[str]:
 def _own_id(value: Any) -> str | None:
     members = value.items() if isinstance(value, dict) else value if isinstance(value, Members) else ()
     found = next((member for name, member in members if name in ("id", "ID", "Id")), None)
-    return None if found is None or isinstance(found, dict | list) else _SURROGATE.sub("\ufffd", str(found))
+    return None if found is None or isinstance(found, dict | list) else _well_formed(str(found))
 
 
 def text_of(value: Any, selection: tuple[str, ...] = (), *, keys_are_text: bool = True) -> RowText:
@@ -153,7 +168,7 @@ def text_of(value: Any, selection: tuple[str, ...] = (), *, keys_are_text: bool 
                 row.fields.append(Field(path, decode_leniently(leaf)))
                 row.problem = row.problem or (None if is_western_text(leaf) else _BINARY)
             elif isinstance(leaf, str) and not (key and is_label_key(key) and _LABEL.fullmatch(leaf)):
-                row.fields.append(Field(path, leaf if leaf.isascii() else _SURROGATE.sub("\ufffd", leaf)))
+                row.fields.append(Field(path, _well_formed(leaf)))
             elif type(leaf) is int and key in ANSWER_KEYS:
                 row.fields.append(Field(path, str(leaf)))
     except ValueError as error:

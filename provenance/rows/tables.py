@@ -188,7 +188,7 @@ def _rows_a_batch(stream: Stream, metadata: pq.FileMetaData, number: int) -> int
         return int(rows)
     paths = [column.path_in_schema for column in coded]
     file = pq.ParquetFile(stream, metadata=metadata, read_dictionary=paths, buffer_size=limits.MIB, pre_buffer=False)
-    first = next(file.iter_batches(batch_size=rows, row_groups=[number], use_threads=False))
+    first = next(file.iter_batches(1, [number], paths, use_threads=False))
     longest, values = max(map(_longest_entry, first.columns)), max(column.num_values for column in coded)
     return int(max(1, min(rows, _BATCH_BYTES * group.num_rows // max(longest * values, 1))))
 

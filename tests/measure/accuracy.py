@@ -156,9 +156,8 @@ def _print_tables(lines):
     for kind, own in [*by_kind(clean).items(), ("**all**", clean)]:
         others, twins = [line for line in own if not line["twin"]], [line for line in own if line["twin"]]
         rates = " | ".join(f"{rate(others, method):.2%}" for method in methods)
-        print(
-            f"| {kind} | {len(others):,} | {rates} | {len(twins)} | {sum(line['flagged']['scanner'] for line in twins)} |"
-        )
+        flagged = sum(line["flagged"]["scanner"] for line in twins)
+        print(f"| {kind} | {len(others):,} | {rates} | {len(twins)} | {flagged} |")
 
 
 def main():

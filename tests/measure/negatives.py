@@ -1,5 +1,7 @@
 """Rows that look like benchmark items and are not."""
 
+# ruff: noqa: E501
+
 import re
 
 from tests.measure.disguises import question, whole

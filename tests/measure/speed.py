@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import cache, partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -31,50 +32,54 @@ from tests.measure.real_items import items_of, path_of
 NAMES = ("gsm8k", "math-500", "humaneval", "mmlu")
 AGAINST = [str(path_of(name)) for name in NAMES]
 CORES = len(os.sched_getaffinity(0))
-_baseline = None
 
 
 def forget_results():
     shutil.rmtree(Path(os.environ["FLOW_HOME"]) / "cache" / "results", ignore_errors=True)
 
 
-def scan_seconds(corpus, against=AGAINST, runs=7, *, rescan=False):
-    """The stage that reads, digests and searches the files. The index is loaded before it, and the report made after."""
-    times = []
-    for _ in range(runs + 1):
-        if not rescan:
-            forget_results()
-        job = Scan([str(corpus)], (), (), Options([str(benchmark) for benchmark in against]), Progress())
-        job.run_stage("load_benchmarks")
-        start = time.perf_counter()
-        job.run_stage("scan_rows")
-        times.append(time.perf_counter() - start)
-    return statistics.median(times[1:])
+def scan_seconds(corpus, against=AGAINST):
+    """The stage that reads, digests and searches the files. The index is loaded before it, the report made after."""
+    forget_results()
+    job = Scan([str(corpus)], (), (), Options([str(benchmark) for benchmark in against]), Progress())
+    job.run_stage("load_benchmarks")
+    start = time.perf_counter()
+    job.run_stage("scan_rows")
+    return time.perf_counter() - start
+
+
+def in_turn(*timers, rounds=5):
+    """Each timer's median, after one round to warm up. They take turns, since a shared machine's speed drifts."""
+    times = [[timer() for timer in timers] for _ in range(rounds + 1)][1:]
+    return [statistics.median(column) for column in zip(*times, strict=True)]
+
+
+@cache
+def _baseline():
+    return ThirteenGrams({(name, item.id): whole(item) for name in NAMES for item in items_of(name)})
 
 
 def _flagged_rows(path):
-    return _baseline.flagged_rows(path)
+    return _baseline().flagged_rows(path)
 
 
 def baseline_seconds(files):
     """One process for each core. Building the set is not counted."""
-    global _baseline
-    _baseline = ThirteenGrams({(name, item.id): whole(item) for name in NAMES for item in items_of(name)})
+    _baseline()
     with multiprocessing.get_context("fork").Pool(CORES) as pool:
         start = time.perf_counter()
         pool.map(_flagged_rows, files, chunksize=1)
         return time.perf_counter() - start
 
 
-def command(corpus, against=AGAINST, *, rescan=False):
+def command(corpus, against=AGAINST, mode=("--direct",)):
     """The seconds and the peak megabytes of `flow run scan --direct`, start-up and output files included."""
-    if not rescan:
-        forget_results()
+    forget_results()
     # A child of this large process would inherit its peak, so a small one stands between them.
     watcher = "import resource, subprocess, sys; subprocess.run(sys.argv[1:]); print(resource.getrusage(-1).ru_maxrss)"
     with tempfile.TemporaryDirectory() as out:
         flags = [flag for benchmark in against for flag in ("--against", str(benchmark))]
-        flow = [sys.executable, "-m", "flows", "run", "scan", str(corpus), *flags, "--direct", "--quiet", "--out", out]
+        flow = [sys.executable, "-m", "flows", "run", "scan", str(corpus), *flags, *mode, "--quiet", "--out", out]
         start = time.perf_counter()
         peak = subprocess.run([sys.executable, "-c", watcher, *flow], capture_output=True, text=True, check=True).stdout
         seconds = time.perf_counter() - start
@@ -133,17 +138,15 @@ def _scale(corpus, files, size, folder):
         for file in files:
             # A line of its own, or the result cache would answer for nine copies in ten.
             (folder / "tenfold" / f"{copy}-{file.name}").write_bytes(file.read_bytes() + b'{"copy": "%d"}\n' % copy)
-    once, tenfold = scan_seconds(corpus), scan_seconds(folder / "tenfold", runs=3)
-    print(f"ten times the corpus: {tenfold / once:.1f} times as long, {10 * size / tenfold:.0f} MB/s", end=", ")
-    print(f"peak {command(folder / 'tenfold')[1]:.0f} MB")
-    large = [_large_benchmark(folder / "large.jsonl")]
-    print("500,000 items: first run with indexing {:.0f} s, peak {:.0f} MB".format(*command(corpus, large)))
-    seconds = scan_seconds(folder / "tenfold", large, runs=1)
-    print(
-        f"500,000 items, ten times the corpus: {10 * size / seconds:.0f} MB/s, {tenfold / seconds:.0%} of the speed",
-        end=", ",
+    tenfold, large = folder / "tenfold", [_large_benchmark(folder / "large.jsonl")]
+    print("500,000 items, whole command with indexing: {:.0f} s, peak {:.0f} MB".format(*command(corpus, large)))
+    once, ten_times, with_large = in_turn(
+        partial(scan_seconds, corpus), partial(scan_seconds, tenfold), partial(scan_seconds, tenfold, large), rounds=3
     )
-    print(f"peak {command(corpus, large)[1]:.0f} MB")
+    print(f"ten times the corpus: {10 * size / ten_times:.0f} MB/s, {ten_times / once:.1f} times as long", end=", ")
+    print(f"peak {command(tenfold)[1]:.0f} MB")
+    print(f"the same with 500,000 items: {10 * size / with_large:.0f} MB/s, {ten_times / with_large:.0%}", end=" ")
+    print(f"of the speed, peak {command(tenfold, large)[1]:.0f} MB")
 
 
 def main():
@@ -156,15 +159,16 @@ def main():
     size = sum(file.stat().st_size for file in files) / 1e6
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["FLOW_HOME"] = str(Path(scratch) / "home")
-        baseline, seconds = baseline_seconds(files), scan_seconds(corpus)
+        baseline, seconds = in_turn(partial(baseline_seconds, files), partial(scan_seconds, corpus), rounds=7)
         print(f"{size:.0f} MB, {sum(len(items_of(name)) for name in NAMES):,} items, {CORES} cores")
         print(f"baseline: {size / baseline:.1f} MB/s")
         print(f"scan: {size / seconds:.0f} MB/s, {baseline / seconds:.1f} times the baseline")
         print("whole command: {:.1f} s, peak {:.0f} MB".format(*command(corpus)))
         tiny, _ = _jsonl(Path(scratch) / "tiny.jsonl", [{"text": "One row."}])
         print(f"whole command on one row: {statistics.median(command(tiny)[0] for _ in range(3)):.1f} s")
+        print(f"the same as a Prefect run: {statistics.median(command(tiny, mode=[])[0] for _ in range(3)):.1f} s")
         for title, path, bytes_of_text in _shapes(files, Path(scratch)) if arguments.shapes else ():
-            print(f"{title}: {bytes_of_text / 1e6 / scan_seconds(path, runs=3):.0f} MB/s")
+            print(f"{title}: {bytes_of_text / 1e6 / in_turn(partial(scan_seconds, path), rounds=3)[0]:.0f} MB/s")
         if arguments.scale:
             _scale(corpus, files, size, Path(scratch))
 

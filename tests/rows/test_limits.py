@@ -24,7 +24,7 @@ print(report.outcome, *(check.summary for check in report.reasons), sep="\\n")
 
 def repeated_value_parquet(path, nested):
     """Twenty gigabytes when read."""
-    column = pa.DictionaryArray.from_arrays(np.zeros(20_000, np.int32), ["." * (1 << 20)])
+    column = pa.DictionaryArray.from_arrays(np.minimum(np.arange(20_000) // 9, 1), ["short", "." * (1 << 20)])
     if nested:
         column = pa.ListArray.from_arrays(np.arange(0, 20_001, 2), pa.StructArray.from_arrays([column], ["content"]))
     pq.write_table(pa.table({"text": column}), path, compression="zstd", store_schema=False, write_statistics=False)
