@@ -52,7 +52,7 @@ class Folding(NamedTuple):
 def _look_alikes() -> dict[str, str]:
     from confusable_homoglyphs.confusables import confusables_data
 
-    found = {}
+    found: dict[str, str] = {}
     for latin in "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ":
         for twin in confusables_data.get(latin, ()):
             character = twin["c"].strip("\u200e")

@@ -77,7 +77,7 @@ class Index:
 
 
 def flattened(fields: dict[str, Any]) -> Arrays:
-    arrays = {}
+    arrays: Arrays = {}
     for name, value in fields.items():
         members = value._asdict() if isinstance(value, tuple) else {"": value}  # type: ignore[attr-defined]
         arrays |= {f"{name}.{member}": np.asarray(array) for member, array in members.items()}

@@ -16,7 +16,8 @@ _RECENT = 1 << 12
 
 @cache
 def _common_words() -> tuple[Ints, Ints]:
-    by_word, level = {}, UNIT
+    by_word: dict[str, int] = {}
+    level = UNIT
     for line in files(__package__).joinpath("common_words.txt").read_text("utf-8").splitlines():
         if line.startswith("="):
             level = int(line[1:])

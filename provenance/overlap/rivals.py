@@ -32,8 +32,8 @@ def explained_by_another(
     rank = is_certain * (1 + (matches.supports[:, support.CHOICES] >= scoring.MOST_CHOICES))
     group = windows[:, TEXT] << 24 | benchmark
     order = np.lexsort((-rank, group))
-    columns = (group, item, windows[:, START], windows[:, END], rank)
+    group, item, start, end, rank = np.array([group, item, windows[:, START], windows[:, END], rank]).take(order, 1)
     marked, is_explained = np.zeros(len(order), np.uint8), np.empty(len(order), bool)
-    _mark(*(column[order].astype(np.int64) for column in columns), marked)  # type: ignore[call-arg]
+    _mark(group, item, start, end, rank, marked)
     is_explained[order] = marked
     return is_explained

@@ -162,11 +162,11 @@ class Searcher:
         findings["method"] = np.where(matches.measures[:, alignment.NGRAM] >= 0, NGRAM, MINHASH)
         findings["method"][matches.is_whole & (matches.length < self._settings.ngram_size)] = SHORT
         findings["start"], findings["end"] = matches.placements[:, [placement.FIRST_BYTE, placement.END_BYTE]].T
-        return findings[(severity > scoring.CLEAN) & (~is_explained | (matches.kind == FULL_TEXT))]
+        return findings.compress((severity > scoring.CLEAN) & (~is_explained | (matches.kind == FULL_TEXT)))
 
 
 def _identity(windows: Ints) -> Ints:
-    return windows[:, TEXT] << table.VALUE_BITS | windows[:, PART]
+    return np.asarray(windows[:, TEXT] << table.VALUE_BITS | windows[:, PART])
 
 
 def _distinct(windows: Ints) -> Ints:

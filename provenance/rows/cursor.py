@@ -62,7 +62,7 @@ class Cursor:
         self.data = self.data[length:]
 
     def take(self, kind: type[_Chunk], starts: Ints, ends: Ints, used: int, **details: Any) -> _Chunk:
-        place = {"offset": self.offset, "first_line": self.line, "first_row": self.row}
+        place: dict[str, Any] = {"offset": self.offset, "first_line": self.line, "first_row": self.row}
         chunk = kind(data=self.data[:used], starts=starts, ends=ends, **place, **details)
         self.row += len(chunk) * chunk.counted
         # The chunk numbers its rows' lines now, while its bytes are in the cache, and that count is carried on.

@@ -219,7 +219,7 @@ def delimited_chunks(cursor: Cursor, by_name: str) -> Iterator[ByteChunk]:
     if above_rows:
         yield cursor.take_one(PlainChunk, above_rows, counted=False)
     yield from cursor.chunks(
-        lambda *window: _split_rows(*window, ord(delimiter)),
+        lambda data, is_last, starts, ends: _split_rows(data, is_last, starts, ends, ord(delimiter)),
         DelimitedChunk,
         delimiter=delimiter,
         columns=tuple(columns),

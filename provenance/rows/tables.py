@@ -80,7 +80,7 @@ def _whole_numbers(array: pa.Array, *, in_list: bool = False) -> Ints:
     if _is_list(array.type):
         totals = np.concatenate([[0], np.cumsum(_whole_numbers(array.flatten(), in_list=True))])
         ends = np.cumsum(pc.list_value_length(array).fill_null(0).to_numpy(), dtype=np.int64)
-        return np.diff(totals[np.concatenate([[0], ends])])
+        return np.asarray(np.diff(totals[np.concatenate([[0], ends])]))
     return np.full(len(array), in_list and pa.types.is_integer(array.type), np.int64)
 
 

@@ -65,7 +65,7 @@ def with_allowances(hits: pa.Table, allowed_items: Ints) -> Ints:
             ):
                 severity[hit] = SUSPECT
     severity[is_allowed] = ALLOWED
-    return severity
+    return np.asarray(severity)
 
 
 def _named(names: Sequence[str], codes: Ints) -> pa.Array:
