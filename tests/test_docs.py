@@ -22,48 +22,37 @@ def parsed(page):
     return MarkdownIt().enable("table").parse(page.read_text())
 
 
-def blocks(page, language):
-    return [token.content for token in parsed(page) if token.type == "fence" and token.info == language]
+def blocks(page, *languages):
+    return [token for token in parsed(page) if token.type == "fence" and token.info in languages]
 
 
-def commands(page, language):
-    lines = "".join(blocks(page, language)).replace("\\\n", "").splitlines()
-    return [line for line in lines if line.strip() and not line.startswith("#")]
-
-
-def pages_with(language):
-    pages = [page for page in PAGES if blocks(page, language)]
+def pages_with(*languages):
+    pages = [page for page in PAGES if blocks(page, *languages)]
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.relative_to(PROJECT).as_posix())
 
 
-def run_beside_examples(command, folder):
-    shutil.copytree(PROJECT / "examples", folder / "examples")
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)
+def commands(block):
+    if block.info == "python":
+        return [f"python -c {shlex.quote(block.content)}"]
+    return [line for line in block.content.replace("\\\n", "").splitlines() if line.strip()]
 
 
-@pages_with("sh")
-def test_shell_commands_exit_as_the_page_says(page, tmp_path):
-    script = []
-    for line in commands(page, "sh"):
+@pages_with("sh", "python")
+def test_examples_run_in_order_and_exit_as_the_page_says(page, tmp_path):
+    script = ""
+    for line in (line for block in blocks(page, "sh", "python") for line in commands(block)):
         status = marked[1] if (marked := re.search(r"# exits with (\d)", line)) else 0
-        script += [
-            line,
-            f"[ $? = {status} ] || {{ echo WRONG STATUS: {shlex.quote(line)}; exit 1; }}",
-        ]
-    result = run_beside_examples(["bash", "-c", "\n".join(script)], tmp_path)
+        script += f"{line}\n[ $? = {status} ] || {{ echo WRONG STATUS: {shlex.quote(line)}; exit 1; }}\n"
+    shutil.copytree(PROJECT / "examples", tmp_path / "examples")
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path, "HF_HOME": str(tmp_path / "hf")}
+    result = subprocess.run(["bash", "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout[-3000:] + result.stderr[-3000:]
-
-
-@pages_with("python")
-def test_python_examples_run(page, tmp_path):
-    result = run_beside_examples([sys.executable, "-c", "\n".join(blocks(page, "python"))], tmp_path)
-    assert result.returncode == 0, result.stderr[-3000:]
 
 
 @pages_with("console")
 def test_commands_that_need_a_network_or_never_end_have_real_flags(page):
-    for line in commands(page, "console"):
+    for line in (line for block in blocks(page, "console") for line in commands(block)):
         if line.startswith("$ flow "):
             command, arguments = typer.main.get_command(app), shlex.split(re.split("[>|&]", line)[0], comments=True)[2:]
             while hasattr(command, "commands"):
