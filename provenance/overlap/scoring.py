@@ -127,11 +127,13 @@ def _is_copy_with_edits(measured: Floats, threshold: float, has_choices: bool) -
 def _edited_question_is_leaked(measured: Floats, length: int, is_long: bool, near: Floats, threshold: float) -> bool:
     share, found, edits = measured[SHARE], measured[FOUND], measured[EDITS]
     most_edits, is_same_item = 1 - threshold - _EDIT_MARGIN, not _has_other_choices(near)
+    is_edited_throughout = measured[GAPS] >= length / _EDITED_THROUGHOUT and edits <= most_edits
+    if measured[ASK_SHARE] < min(_ASK_SHARE, threshold) and not is_edited_throughout:
+        return False
     is_close = share >= threshold and edits <= most_edits - _EDIT_MARGIN and found >= 2 * measured[MISSING]
     if is_close and is_same_item and _backing(near) >= _EDITED_WITH_SUPPORT:
         return True
-    is_edited_throughout = measured[GAPS] >= length / _EDITED_THROUGHOUT and edits <= most_edits
-    if not is_long or not (measured[ASK_SHARE] >= min(_ASK_SHARE, threshold) or is_edited_throughout):
+    if not is_long:
         return False
     is_renumbered = share >= threshold and edits <= _RENUMBERED_EDITS * (found >= _COMMONPLACE) and found >= _RENUMBERED
     if is_renumbered and (is_same_item or measured[CHANGED_NUMBERS] > 0):

@@ -150,3 +150,14 @@ def test_the_index_is_cached_by_content_and_made_again_if_damaged(tmp_path):
     entry.write_bytes(entry.read_bytes().replace(b"lemons", b"melons"))
     assert scan_rows(tmp_path, [PROSE, FERRY])[1][0]["score"] == 1
     assert scan_rows(tmp_path, [FERRY], ITEMS[1:])[0].outcome == "pass"
+
+
+def test_a_shared_instruction_and_choices_do_not_stand_in_for_what_is_asked(tmp_path):
+    instruction = (
+        "Draw a full table of values for the circuit below. Then, reading from your table, decide whether the lamp "
+        "can ever light, and if it can, choose an option which presents one setting of the switches that lights it.\n"
+    )
+    choices = ["The lamp never lights", "The lamp always lights", "It lights when every switch is closed"]
+    item = {"id": "lamp", "question": instruction + "(P or Q) and not (R or P)", "choices": choices}
+    rows = [{"question": instruction + asked, "choices": choices} for asked in ("K xor L xor M", "(P or Q) and not R")]
+    assert contaminated(scan_rows(tmp_path, rows, [item])[1]) == [(1, "lamp")]
