@@ -1,19 +1,24 @@
 """From a benchmark's files to a stream of items with unique ids."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from pathlib import PurePosixPath
+from typing import Any
 
 from benchmarks_registry.entry import Fields
-from benchmarks_registry.row_items import QUESTION_NAMES, as_row, items_in, own_id
+from benchmarks_registry.row_items import QUESTION_NAMES, as_row, items_in, own_id, stock_instructions
 from benchmarks_registry.values import Row, value_at
 from provenance.errors import InputError, UnavailableError
 from provenance.overlap.items import Item
+from provenance.rows.layout import data_suffix
 from provenance.rows.locate import DataFile, files_at
 
 _COMPRESSED = {".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz", ".lzma", ".lz4"}
-_FIELDS_SHOWN = 30
+_FIELDS_SHOWN, _SAMPLED_ROWS = 30, 200
+_BETWEEN_QUESTIONS = re.compile(r"^#{1,6} .*$|^(?:[-*+]|\d+[.)]) +|\n\s*\n", re.M)
 
 
 @dataclass
@@ -56,16 +61,32 @@ def _id_prefixes(files: Sequence[DataFile]) -> list[str]:
     return [f"{stem}/" for stem in stems] if len(files) > 1 else [""] * len(files)
 
 
-def _rows(file: DataFile, tally: Tally) -> Iterator[Row]:
+def _records(file: DataFile, is_alone: bool) -> Iterator[Any]:
+    """One Markdown file is a list of questions. In a folder of them, each is one."""
     from provenance.rows.reader import read_records
 
+    for record in read_records(file):
+        if is_alone and data_suffix(file.name) in (".md", ".markdown"):
+            yield from filter(str.strip, _BETWEEN_QUESTIONS.split(str(record.get("text", ""))))
+        else:
+            yield record
+
+
+def _rows(file: DataFile, tally: Tally, is_alone: bool) -> Iterator[Row]:
     try:
-        for record in read_records(file):
+        for record in _records(file, is_alone):
             if isinstance(record, dict) and len(tally.fields_seen) < _FIELDS_SHOWN:
                 tally.fields_seen |= dict.fromkeys(map(str, record))
             yield as_row(record)
     except UnavailableError as error:
         raise InputError(f"the benchmark file {error}") from None
+
+
+def _without_instructions(rows: Iterator[Row]) -> Iterator[Row]:
+    sample = list(islice(rows, _SAMPLED_ROWS))
+    stock = stock_instructions(sample)
+    for row in chain(sample, rows):
+        yield {key: value for key, value in row.items() if not (isinstance(value, str) and (key, value) in stock)}
 
 
 def _unique(wanted: str, uses: dict[str, int]) -> str:
@@ -83,7 +104,7 @@ def read_items(
     """Raises InputError at a broken row, and at the end if there were rows and none had a question."""
     uses: dict[str, int] = {}
     for file, prefix in zip(files, _id_prefixes(files), strict=True):
-        for number, row in enumerate(_rows(file, tally)):
+        for number, row in enumerate(_without_instructions(_rows(file, tally, len(files) == 1))):
             if keep and not keep(file, row):
                 continue
             tally.rows += 1

@@ -93,6 +93,20 @@ def _questions(row: Row) -> list[str]:
     return wordings
 
 
+def stock_instructions(rows: list[Row]) -> set[tuple[str, str]]:
+    """Values such as "Solve this.", with their keys, which stand where a question would while another field has it."""
+    stock: set[tuple[str, str]] = set()
+    for key in _QUESTIONS:
+        values = {row[key] for row in rows if isinstance(row.get(key), str)}
+        if len(values) > max(len(rows) // 2, 1):
+            return stock
+        if values and len(values) <= max(len(rows) // 5, 1):
+            stock |= {(key, value) for value in values}
+        elif any(key in row for row in rows):
+            break
+    return set()
+
+
 def _passage(row: Row, fields: Fields, questions: list[str]) -> str:
     values = (*(value_at(row, path) for path in fields.passage), *(row[key] for key in _PASSAGES if key in row))
     passages = ("\n".join(texts(value)) for value in values)

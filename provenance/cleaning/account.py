@@ -12,6 +12,7 @@ from provenance.checks.record import Check, counted, listed
 from provenance.cleaning.copying import Sieve
 from provenance.cleaning.places import CLEAN
 from provenance.report.model import CleanedFile, Cleaning
+from provenance.rows.locate import printable
 
 _REASON_FIELDS = ("benchmark", "split", "item_id", "severity", "method", "score", "field", "start", "end")
 
@@ -58,7 +59,7 @@ def totals_of(copies: Sequence[Copied], digests: dict[str, str | None]) -> Clean
     files = [
         CleanedFile(
             path=copied.name,
-            copy_path=f"clean/{copied.copy_name}" if copied.copy_name in digests else None,
+            copy_path=printable(f"{CLEAN}/{copied.copy_name}") if copied.copy_name in digests else None,
             sha256=digests.get(copied.copy_name),
             read=copied.sieve.read * copied.holds_rows,
             kept=(copied.sieve.read - len(copied.sieve.removed)) * copied.holds_rows,

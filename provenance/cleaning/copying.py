@@ -18,6 +18,7 @@ from provenance.cleaning.cutting import Cutter
 from provenance.cleaning.sinks import open_compressing, open_encoding
 from provenance.rows.chunk import ByteChunk, Chunk
 from provenance.rows.delimited import DelimitedChunk
+from provenance.rows.json_table import JsonTableChunk, without_rows
 from provenance.rows.json_text import JsonChunk
 from provenance.rows.layout import Layout
 from provenance.rows.locate import DataFile
@@ -116,6 +117,11 @@ def _copy_text(file: DataFile, layout: Layout, sieve: Sieve, target: Path) -> No
     with open_utf8(file.location) as source, open_encoding(target, layout) as write:
         copier = _RowCopier(source, write, layout.format == "json")
         for chunk in ChunkReader(file, layout):
+            if isinstance(chunk, JsonTableChunk):
+                # A span cannot be cut out of a row here, so the row goes.
+                sieve.cutter = None
+                write(json.dumps(without_rows(chunk.table, sieve.changes(chunk))).encode() + b"\n")
+                return
             if chunk.counted and isinstance(chunk, ByteChunk):
                 copier.copy(chunk, sieve.changes(chunk))
         copier.finish()

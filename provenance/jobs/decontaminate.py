@@ -22,7 +22,7 @@ from provenance.overlap.scoring import CONTAMINATED, SUSPECT
 from provenance.overlap.searcher import Searcher
 from provenance.progress import Progress
 from provenance.report.outputs import OUTPUT_NAMES, REPORT, staging_in
-from provenance.rows.locate import DataFile, Listing
+from provenance.rows.locate import DataFile, Listing, printable
 from provenance.rows.streams import open_raw
 from provenance.scanning.body import Body
 from provenance.scanning.files import FileScan
@@ -100,7 +100,9 @@ class Decontamination(Scan):
             copies = self._copy_files(staging / CLEAN)
             written = [copied for copied in copies if (staging / CLEAN / copied.copy_name).exists()]
             files = [
-                DataFile(str(staging / CLEAN / each.copy_name), f"{CLEAN}/{each.copy_name}", not each.holds_rows)
+                DataFile(
+                    str(staging / CLEAN / each.copy_name), printable(f"{CLEAN}/{each.copy_name}"), not each.holds_rows
+                )
                 for each in written
             ]
             self._copy = Body(CLEAN, "train", Listing(files), may_lack_text=any(body.has_text for body in self.bodies))

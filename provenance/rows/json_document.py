@@ -7,13 +7,11 @@ from provenance.compiled import BLOCK, Bytes, Ints, at, equal_to, kernel, lowest
 from provenance.errors import UnavailableError
 from provenance.rows.chunk import ByteChunk
 from provenance.rows.cursor import Cursor, split_lines
+from provenance.rows.json_table import PARTS_OF_A_ROW, table_chunk
 from provenance.rows.json_text import JsonChunk, skip_space
 from provenance.rows.plain_text import PlainChunk
 
-# A list of objects under one of these keys is part of a single row.
-_PART_OF_A_ROW = re.compile(
-    rb'"(messages|conversations?|turns|dialog(ue)?|prompt|chosen|rejected|choices|tools)"', re.I
-)
+_PART_OF_A_ROW = re.compile(f'"({PARTS_OF_A_ROW})"'.encode(), re.I)
 # Any list under one of these holds rows, even a list of strings.
 WRAPPER_KEY = re.compile(rb'"(data|rows|records|examples|samples|items|instances|texts|train|test|validation)"', re.I)
 _MEMBER_HEAD = re.compile(rb'\s*[{,]\s*("(?:[^"\\]|\\.)*+")\s*:\s*(?=\S)(?=(\[\s*\{)?)', re.S)
@@ -148,7 +146,20 @@ def _is_wrapper(cursor: Cursor) -> bool:
     return not is_followed and _next_row_list(cursor)[1]
 
 
+def _whole_table(cursor: Cursor) -> ByteChunk | None:
+    if not _peek(cursor).startswith(b"{") or _is_wrapper(cursor):
+        return None
+    end = _end_of_value(cursor, 0)
+    while len(cursor.data) < end + _LOOKAHEAD and cursor.read_more():
+        pass
+    is_alone = end >= 0 and cursor.at_end and not cursor.data[end:].tobytes().strip()
+    return table_chunk(cursor.data[:end].tobytes()) if is_alone else None
+
+
 def document_chunks(cursor: Cursor) -> Iterator[ByteChunk]:
+    if table := _whole_table(cursor):
+        yield table
+        return
     while head := _peek(cursor):
         if head.startswith(b"["):
             yield from _array_rows(cursor)

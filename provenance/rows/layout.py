@@ -3,12 +3,13 @@
 import codecs
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import Literal
 
 from provenance import limits
 from provenance.errors import UnavailableError
-from provenance.rows.row_text import decode_leniently, parse_json
+from provenance.rows.row_text import TOKEN_ARRAY, TOKEN_ARRAY_LENGTH, decode_leniently, parse_json
 from provenance.rows.streams import (
     COMPRESSION_SUFFIXES,
     compression_of,
@@ -106,6 +107,19 @@ def _text_format(location: str, suffix: str) -> Format:
     return _BY_SUFFIX.get(suffix, "document")
 
 
+def _is_token_ids(lines: list[bytes]) -> bool:
+    """Whether the lines after a header are long lists of whole numbers in no order, and nothing else."""
+
+    def is_list(line: bytes) -> bool:
+        if not re.fullmatch(rb'[-\d\s,;|"\[\]]+', line := line[:4096]):
+            return False
+        numbers = [number.zfill(10) for number in re.findall(rb"\d+", line)]
+        falls = sum(after < before for before, after in pairwise(numbers))
+        return len(numbers) >= TOKEN_ARRAY_LENGTH and len(numbers) / 5 < falls < len(numbers) * 4 / 5
+
+    return bool(lines) and all(map(is_list, lines[1:] or lines))
+
+
 def layout_of(location: str, name: str) -> Layout:
     """Raises UnavailableError for a format that cannot be read."""
     with explaining_failures(), open_raw(location) as raw:
@@ -131,4 +145,7 @@ def layout_of(location: str, name: str) -> Layout:
     controls = len(re.findall(rb"[\0-\x08\x0e-\x1a\x1c-\x1f]", head))
     if encoding == "utf-8" and controls > (len(head) // 20 if suffix in DATA_SUFFIXES else 0):
         raise UnavailableError(_BINARY)
-    return Layout(_text_format(location, suffix), compression, encoding)
+    layout = Layout(_text_format(location, suffix), compression, encoding)
+    if layout.format not in ("json", "jsonl") and _is_token_ids(_first_lines(location)):
+        raise UnavailableError(TOKEN_ARRAY)
+    return layout

@@ -57,6 +57,17 @@ def _is_excluded(name: str, exclude: Sequence[str]) -> bool:
     return any(fnmatch.fnmatch(run, glob.removeprefix("**/").rstrip("/")) for glob in exclude for run in runs)
 
 
+def _strays_in(folder: Path) -> Iterator[Path]:
+    """Files that lie in a tool's folder and are not the tool's."""
+    from provenance.rows.layout import DATA_SUFFIXES, data_suffix
+
+    for parent, _, names in sorted(os.walk(folder)) if not folder.is_symlink() else ():
+        for name in sorted(names):
+            is_foreign = folder.name == "__pycache__" and not name.endswith((".pyc", ".nbi", ".nbc"))
+            if (is_foreign or data_suffix(name) in DATA_SUFFIXES) and not name.startswith("._"):
+                yield Path(parent, name)
+
+
 class _Walk:
     def __init__(self, base: Path, confined: bool, exclude: Sequence[str]) -> None:
         self._base, self._confined, self._exclude = base, confined, exclude
@@ -76,6 +87,7 @@ class _Walk:
             self.listing.problems.append((name, "it is a link that leaves the submission; ship the file itself"))
         elif not named and (path.name in _TOOL_FOLDERS or _TOOL_FILES.fullmatch(path.name)):
             self.listing.passed_over.append(name)
+            yield from _strays_in(path)
         elif os.path.isdir(path):  # noqa: PTH112 (unlike pathlib's, it never raises)
             yield from self._children(path, name)
         elif os.path.isfile(path):  # noqa: PTH113

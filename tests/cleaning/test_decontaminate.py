@@ -125,3 +125,10 @@ def test_a_published_training_set_passes_once_cleaned(shared_data, tmp_path):
     )
     assert 3260 - 1100 < len(json.loads((tmp_path / "clean" / "math_data.json").read_text())) <= 3260 - 1055
     assert flow("run", "scan", tmp_path / "clean", "--out", tmp_path / "again", *options).returncode == 0
+
+
+def test_a_file_whose_name_is_not_utf8_keeps_that_name(tmp_path):
+    name = b"caf\xe9.jsonl".decode(errors="surrogateescape")
+    write_jsonl(tmp_path / "data" / name, [PROSE, FERRY])
+    assert clean(tmp_path, tmp_path / "data").outcome == "pass"
+    assert records(tmp_path / "out" / "clean" / name) == [PROSE]

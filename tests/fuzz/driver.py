@@ -7,6 +7,7 @@ import time
 import traceback
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -104,6 +105,9 @@ def fuzz(name, seconds, seed, scratch, out):
     run, chance = TARGETS[name].run, random.Random(seed)
     seeds = [each.encode() if isinstance(each, str) else each for each in TARGETS[name].seeds()]
     kept, outcomes, faults, runs = list(seeds), set(), {}, 0
+    for data in seeds:  # With no limit on time, since kernels are compiled on their first call.
+        with suppress(AssayError):
+            run(data, scratch)
     signal.signal(signal.SIGPROF, _too_slow)
     started, used = time.monotonic(), time.process_time()
     while time.monotonic() - started < seconds:

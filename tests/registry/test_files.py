@@ -1,5 +1,6 @@
 import gzip
 import hashlib
+import json
 import pickle
 
 import pytest
@@ -163,3 +164,16 @@ def test_a_useless_file_is_refused(write, content, message):
 def test_a_wrong_selector_is_refused_at_once(tmp_path, selector, message):
     with pytest.raises(InputError, match=message):
         check_selectors([selector], tmp_path)
+
+
+def test_a_stock_instruction_gives_way_to_the_field_that_holds_the_question(tmp_path):
+    (tmp_path / "b.jsonl").write_bytes(jsonl([{"prompt": "Solve this.", "text": f"Why a {pet}?"} for pet in PETS]))
+    assert [item.questions for item in items_of(tmp_path / "b.jsonl")] == [(f"Why a {pet}?",) for pet in PETS]
+
+
+def test_a_markdown_file_and_an_object_keyed_by_id_hold_several_items(tmp_path):
+    (tmp_path / "b.md").write_text("# Exam\n\n1. Why a cat?\n2. Why a dog?\n\nWhy a eel?")
+    (tmp_path / "b.json").write_text(json.dumps({pet: {"question": f"Why a {pet}?"} for pet in PETS}))
+    for name in ("b.md", "b.json"):
+        assert [item.questions[0].strip() for item in items_of(tmp_path / name)] == [f"Why a {pet}?" for pet in PETS]
+    assert tuple(item.id for item in items_of(tmp_path / "b.json")) == PETS

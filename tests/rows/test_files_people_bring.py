@@ -79,6 +79,10 @@ FORMS = {
     "wrapped.json": json.dumps({"version": 2, "meta": {"by": "us"}, "pairs": ROWS}).encode(),
     "wrapped.jsonl": json.dumps({"data": ROWS}).encode(),
     "indented-objects.jsonl": "\n".join(json.dumps(row, indent=1) for row in ROWS).encode(),
+    "keyed.json": json.dumps({f"q{row['id']}": row for row in ROWS}).encode(),
+    "keyed-texts.json": json.dumps(dict(enumerate(TEXTS)), indent=1).encode(),
+    "columns.json": json.dumps({"id": [7, 8, 9], "text": TEXTS}).encode(),
+    "pandas.json": json.dumps({"id": dict(enumerate([7, 8, 9])), "text": dict(enumerate(TEXTS))}).encode(),
     "bare-values.jsonl": f"12\n{QUOTED}\nnull\n".encode(),
     "line-separators.jsonl": middle(json.dumps({"text": FERRY.replace(". ", ".\u2028\u0085")}, ensure_ascii=False)),
     "late-field.jsonl": middle(f'{{"id": "x", "text": 5, "late": [{{"deep": {QUOTED}}}]}}'),
@@ -118,6 +122,7 @@ def test_every_form_gives_the_same_rows_and_the_same_hit(tmp_path, name):
 
 CLEAN = b"".join(json.dumps({"text": f"{number} {PROSE}"}).encode() + b"\n" for number in range(300))
 ARROW = as_table(ipc(pa.ipc.new_stream), [{"text": PROSE}] * 3)
+TOKEN_IDS = [number * 7919 % 50_257 * 31 % 1009 for number in range(60)]
 DAMAGED = {
     "cut.jsonl.gz": (gzip.compress(CLEAN)[:-30], "cut short"),
     "trailing.jsonl.bz2": (bz2.compress(CLEAN) + b"more rows", "cannot be read"),
@@ -134,6 +139,8 @@ DAMAGED = {
     "pointer.parquet": (b"version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n", "git lfs pull"),
     "tokens.jsonl": (b'{"input_ids": [464, 3290, 318]}\n', "token ids"),
     "tokens.parquet": (as_table(pq.write_table, [{"x": list(range(99)), "source": "web"}]), "token ids"),
+    "tokens.csv": (f'input_ids\n"{TOKEN_IDS}"\n'.encode(), "token ids"),
+    "tokens.txt": (" ".join(map(str, TOKEN_IDS)).encode(), "token ids"),
     "tokens.bin": (bytes(range(256)) * 9, "binary"),
     "tokens.npy": (b"\x93NUMPY\x01\0", "NumPy"),
     "rows.pkl": (b"\x80\x04\x95", "pickle"),
@@ -206,6 +213,27 @@ def test_a_hub_cache_is_read_once_through_its_links(tmp_path):
     (cache / "snapshots" / "abc" / "train.jsonl").symlink_to("../../blobs/0a1b")
     report, hits = scan_path(tmp_path, cache)
     assert (report.sources[0].rows, [hit["file"] for hit in hits]) == (3, [f"{cache.name}/snapshots/abc/train.jsonl"])
+
+
+@pytest.mark.parametrize("folder", [".git/info", "__pycache__"])
+def test_data_in_a_tools_folder_is_scanned(tmp_path, folder):
+    write_jsonl(tmp_path / "data" / folder / "rows.jsonl", [FERRY])
+    (tmp_path / "data" / folder / "module.pyc").write_bytes(bytes(99))
+    report, _ = scan_path(tmp_path, tmp_path / "data")
+    assert (report.outcome, [each.path for each in report.inputs]) == ("fail", [f"data/{folder}/rows.jsonl"])
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"chosen": {"content": FERRY}, "rejected": {"content": KILN}},
+        {"messages": [{"content": FERRY}, {"content": KILN}]},
+        {"question": FERRY, "answer": "27"},
+    ],
+)
+def test_a_lone_object_is_one_row_unless_it_is_a_table(tmp_path, row):
+    (tmp_path / "row.json").write_text(json.dumps(row))
+    assert scan_path(tmp_path, tmp_path / "row.json")[0].inputs[0].rows == 1
 
 
 def test_pictures_are_listed_as_not_text(tmp_path):
