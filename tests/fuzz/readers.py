@@ -45,7 +45,9 @@ def read(data, path):
     layout = layout_of(file.location, file.name)
     chunks = list(ChunkReader(file, layout))
     rows = [chunk.raw(index) for chunk, index in rows_of(chunks)]
-    assert rows == [chunk.raw(index) for chunk, index in rows_of(ChunkReader(file, layout, None, 1 + len(data) % 97))]
+    # Each chunk of plain text repeats the lines before it, so thousands of tiny ones would pass for a hang.
+    small = 1 + len(data) % 97 + len(data) // 20
+    assert rows == [chunk.raw(index) for chunk, index in rows_of(ChunkReader(file, layout, None, small))]
     hits = 0
     for chunk in chunks:
         if len(findings := findings_in(searcher(), chunk, batch := chunk.text())):
