@@ -5,7 +5,19 @@ from typing import Literal
 
 # The weightiest first, which is the order in which a verdict gives its reasons.
 Kind = Literal[
-    "overlap", "split", "lineage", "acquisition", "run", "base-model", "count", "pattern", "artifact", "input"
+    "overlap",
+    "split",
+    "lineage",
+    "serving",
+    "acquisition",
+    "generation",
+    "run",
+    "base-model",
+    "count",
+    "pattern",
+    "artifact",
+    "credential",
+    "input",
 ]
 
 

@@ -267,6 +267,8 @@ class Manifest(Section):
     """What was trained on."""
     launch: Many[Text] = Field(default_factory=list)
     """The commands that started training. They add to the runs that the evidence shows, and hide none."""
+    serve: Many[Text] = Field(default_factory=list)
+    """The commands that serve the model. They add to the servers that the folder shows, and hide none."""
     evidence: EvidencePaths = Field(default_factory=EvidencePaths)
     """Where the logs, code and transcripts are."""
     artifacts: Many[Artifact] = Field(default_factory=list)
