@@ -6,6 +6,8 @@ from collections import defaultdict
 from pathlib import Path, PurePosixPath
 
 from provenance.core import limits
+from provenance.core.check import Evidence
+from provenance.core.citations import EvidenceFile
 from provenance.core.errors import UnavailableError
 from provenance.files.globs import is_glob, matches_name
 from provenance.files.locate import DataFile, files_in_submission
@@ -85,7 +87,8 @@ class Folder:
             self.problems.append(f"{len(unread):,} more declarations were not read, from {unread[0].name} on")
         self.evidence: dict[str, list[str]] = {"logs": [], "code": [], "transcripts": []}
         self.data: list[str] = []
-        self.files = {file.name for file in files}
+        self.files = {file.name: file for file in files}
+        self._lines: dict[str, list[str]] = {}
         self.folders = {str(parent) for name in self.files for parent in PurePosixPath(name).parents} - {"."}
         self._by_last_part: dict[str, list[str]] = defaultdict(list)
         for file in files:
@@ -94,6 +97,12 @@ class Folder:
                 self.evidence[kind].append(file.name)
             elif holds_rows(file.name) and not _is_declaration(file.name):
                 self.data.append(file.name)
+
+    def cite(self, name: str, line: int) -> Evidence:
+        """A citation that quotes a line of a declaration."""
+        if name not in self._lines:
+            self._lines[name] = read_declaration(self.files[name]).split("\n")
+        return EvidenceFile(self.files[name].location, name).cite(line, "".join(self._lines[name][line - 1 : line]))
 
     def find(self, named: str, declaration: str) -> str | None:
         """The file, folder or glob that a declaration means. It may give the path on the machine that trained."""

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -19,6 +19,22 @@ _MOST_TODOS = 100
 _MOST_PATHS = 12
 
 
+class Line(NamedTuple):
+    """A line of the draft, and the words that its value came from."""
+
+    text: str
+    place: Text | None = None
+
+    @property
+    def is_comment(self) -> bool:
+        """Whether it holds no value."""
+        return self.text.lstrip().startswith("#")
+
+    def after(self, lead: str) -> "Line":
+        """The line with an indent or a dash in front."""
+        return self._replace(text=lead + self.text)
+
+
 def _scalar(value: str) -> str:
     return value if _PLAIN.fullmatch(value) else yaml.safe_dump(value, default_style='"', width=math.inf).strip()
 
@@ -29,12 +45,17 @@ def _comment(text: str) -> str:
     return "# " + "".join(character if character.isprintable() else ascii(character)[1:-1] for character in line)
 
 
-def _todo(text: str) -> str:
-    return _comment(f"TODO: {text}")
+def _todo(text: str) -> Line:
+    return Line(_comment(f"TODO: {text}"))
 
 
-def _cited(lead: str, text: Text) -> str:
-    return f"{lead} {_scalar(text.value)}  {_comment(f'{text.cite}, {text.remark}' if text.remark else text.cite)}"
+def _cited(lead: str, text: Text) -> Line:
+    note = _comment(f"{text.cite}, {text.remark}" if text.remark else text.cite)
+    return Line(f"{lead} {_scalar(text.value)}  {note}", text)
+
+
+def _flag(key: str, text: Text) -> Line:
+    return Line(f"{key}: true  {_comment(text.cite)}", text)
 
 
 def _accepts(model: type[BaseModel], values: dict[str, Any]) -> bool:
@@ -45,7 +66,7 @@ def _accepts(model: type[BaseModel], values: dict[str, Any]) -> bool:
     return True
 
 
-def _field(key: str, text: Text | None, model: type[BaseModel] = Source, checked_as: str = "") -> Iterator[str]:
+def _field(key: str, text: Text | None, model: type[BaseModel] = Source, checked_as: str = "") -> Iterator[Line]:
     if text is None:
         return
     required = {name: "x" for name, declared in model.model_fields.items() if declared.is_required()}
@@ -55,23 +76,23 @@ def _field(key: str, text: Text | None, model: type[BaseModel] = Source, checked
         yield _todo(f"{text.cite} gives `{key}` as {text.value}, which a manifest cannot hold")
 
 
-def _nested(key: str, lines: list[str]) -> list[str]:
-    has_values = any(not line.lstrip().startswith("#") for line in lines)
-    return [f"{key}:", *(f"  {line}" for line in lines)] if has_values else lines
+def _nested(key: str, lines: list[Line]) -> list[Line]:
+    first = next((line for line in lines if not line.is_comment), None)
+    return [Line(f"{key}:", first.place), *(line.after("  ") for line in lines)] if first else lines
 
 
-def _item(lines: list[str]) -> list[str]:
-    return lines[:1] if lines[0].startswith("#") else [f"- {lines[0]}", *(f"  {line}" for line in lines[1:])]
+def _item(lines: list[Line]) -> list[Line]:
+    return lines[:1] if lines[0].is_comment else [lines[0].after("- "), *(line.after("  ") for line in lines[1:])]
 
 
-def _texts(key: str, texts: list[Text]) -> list[str]:
+def _texts(key: str, texts: list[Text]) -> list[Line]:
     return _nested(key, [_cited("-", text) for text in texts if _accepts(Source, {"name": text.value})])
 
 
-def _origin(source: SourceClaim) -> Iterator[str]:
+def _origin(source: SourceClaim) -> Iterator[Line]:
     values, origin = source.values, source.origin
 
-    def text(key: str, held_as: str = "") -> Iterator[str]:
+    def text(key: str, held_as: str = "") -> Iterator[Line]:
         return _field(key, values.get(held_as or key), checked_as="name")
 
     if origin == "repo":
@@ -80,7 +101,7 @@ def _origin(source: SourceClaim) -> Iterator[str]:
             yield _todo("no split is declared; add `split` under `hub`")
     elif origin == "git":
         lines = list(text("url", "git"))
-        yield from lines if lines[0].startswith("#") else _nested("git", [*lines, *text("commit", "revision")])
+        yield from lines if lines[0].is_comment else _nested("git", [*lines, *text("commit", "revision")])
     elif origin == "url":
         yield from text("url")
     elif origin in ("pypi", "derived_from"):
@@ -88,17 +109,17 @@ def _origin(source: SourceClaim) -> Iterator[str]:
     elif origin == "generated":
         script = _field("script", values.get("script"), checked_as="path")
         details = [*_texts("by", source.lists.get("by", [])), *script, *text("seed")]
-        yield from _nested("generated", details) or [f"generated: true  {_comment(values['generated'].cite)}"]
+        yield from _nested("generated", details) or [_flag("generated", values["generated"])]
         if "by" not in source.lists:
             yield _todo("no generator is named; give the model or program as `by` under `generated`")
     elif origin == "provided":
-        yield f"provided: true  {_comment(values['provided'].cite)}"
+        yield _flag("provided", values["provided"])
     else:
         split = f" (its split is {source.get('split')})" if "split" in values else ""
         yield _todo(f"no origin is declared; add hub, url, git, pypi, generated, derived_from or provided{split}")
 
 
-def _source(source: SourceClaim) -> list[str]:
+def _source(source: SourceClaim) -> list[Line]:
     keys = ("name", "role", "path", "rows", "sha256", "license")
     lines = [*(line for key in keys for line in _field(key, source.values.get(key))), *_origin(source)]
     if (source.get("role") or "train") in SHAPING_ROLES:
@@ -109,7 +130,7 @@ def _source(source: SourceClaim) -> list[str]:
     return _item([*lines, *map(_todo, dict.fromkeys(source.todos))])
 
 
-def _base_model(values: dict[str, Text]) -> list[str]:
+def _base_model(values: dict[str, Text]) -> list[Line]:
     if "base model" not in values:
         return [_todo("no base model is declared; add `base_model: {repo: ..., revision: ...}` or `base_model: none`")]
     if values["base model"].value == "none":
@@ -119,7 +140,7 @@ def _base_model(values: dict[str, Text]) -> list[str]:
     return _nested("base_model", [_cited("repo:", values["base model"]), *(revision or unpinned)])
 
 
-def _corpus(values: dict[str, Text], sources: list[SourceClaim]) -> list[str]:
+def _corpus(values: dict[str, Text], sources: list[SourceClaim]) -> list[Line]:
     lines = [*_field("rows", values.get("total"), Corpus), *_field("path", values.get("training file"), Corpus)]
     if share := values.get("holdout"):
         step = _nested("holdout", list(_field("fraction", share, Holdout)))
@@ -129,43 +150,43 @@ def _corpus(values: dict[str, Text], sources: list[SourceClaim]) -> list[str]:
     return _nested("corpus", lines)
 
 
-def _evidence_paths(names: list[str]) -> list[str]:
+def _evidence_paths(names: list[str]) -> list[Line]:
     """A long list is shortened to the top folders that hold several of its files."""
     tops = Counter(name.partition("/")[0] for name in names if "/" in name and len(names) > _MOST_PATHS)
     paths = dict.fromkeys(f"{top}/" if tops[top := name.partition("/")[0]] > 1 else name for name in names)
     return [
-        f"- {_scalar(path)}  # in the folder"
+        Line(f"- {_scalar(path)}  # in the folder")
         if _accepts(EvidencePaths, {"logs": path})
         else _todo(f"rename {path}: a manifest cannot hold that path")
         for path in paths
     ]
 
 
-def _artifact(artifact: dict[str, Text], declared: Declared) -> list[str]:
+def _artifact(artifact: dict[str, Text], declared: Declared) -> list[Line]:
     lines = [line for key in ("path", "bytes", "sha256") for line in _field(key, artifact.get(key), Artifact)]
     if not declared.folder.find(artifact["path"].value, ""):
         lines.append(_todo("it is declared, but is not in the folder; ship it"))
     return _item(lines)
 
 
-def _name(declared: Declared) -> str:
+def _name(declared: Declared) -> Line:
     name = declared.values.get("name")
     if name and _accepts(Source, {"name": name.value}):
         return _cited("name:", name)
-    return f"name: {_scalar(ascii(declared.folder.name.strip() or 'submission')[1:-1])}  # the folder's name"
+    return Line(f"name: {_scalar(ascii(declared.folder.name.strip() or 'submission')[1:-1])}  # the folder's name")
 
 
-def render(declared: Declared, sources: list[SourceClaim]) -> str:
+def render(declared: Declared, sources: list[SourceClaim]) -> list[Line]:
     """The draft as YAML, with a comment for each value's place and each to-do."""
     read = ", ".join(file.name for file in declared.folder.declarations)
     todos = list(dict.fromkeys(declared.todos))
     evidence = [
         line for kind, names in declared.folder.evidence.items() for line in _nested(kind, _evidence_paths(names))
     ]
-    no_sources = ["sources: []", _todo("no source is declared; list every body of data that was used or fetched")]
-    lines = [
-        _comment(f"A draft from {read}. Check every value." if read else "A skeleton: no declarations were found."),
-        "version: 1",
+    no_sources = [Line("sources: []"), _todo("no source is declared; list every body of data that was used or fetched")]
+    return [
+        Line(_comment(f"A draft from {read}. Check every value." if read else "No declarations were found.")),
+        Line("version: 1"),
         _name(declared),
         *_base_model(declared.values),
         *(_nested("sources", [line for source in sources for line in _source(source)]) or no_sources),
@@ -175,4 +196,3 @@ def render(declared: Declared, sources: list[SourceClaim]) -> str:
         *map(_todo, todos[:_MOST_TODOS]),
         *([_todo(f"{len(todos) - _MOST_TODOS:,} more to-dos are not shown")] if todos[_MOST_TODOS:] else []),
     ]
-    return "\n".join(lines) + "\n"
