@@ -245,13 +245,16 @@ def registry(
 
 
 @app.command()
-def draft(folder: Annotated[str, typer.Argument(metavar="FOLDER", help="The submission's folder.")]) -> None:
+def draft(
+    folder: Annotated[str, typer.Argument(metavar="FOLDER", help="The submission's folder.")],
+    observed: Annotated[bool, typer.Option("--observed", help="Also claim what only its code names.")] = False,
+) -> None:
     """Print a manifest drafted from a submission's own declarations."""
     from pathlib import Path
 
     from provenance.drafting import draft_manifest
 
-    print(draft_manifest(Path(folder)), end="")
+    print(draft_manifest(Path(folder), observed=observed), end="")
 
 
 @app.command()

@@ -5,18 +5,21 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from provenance.core.check import Evidence
-from provenance.core.errors import InputError, UnavailableError
-from provenance.drafting.claims import Declared, Text
-from provenance.drafting.folder import Folder, read_declaration
+from provenance.core.errors import InputError
+from provenance.drafting.anchors import assume_split
+from provenance.drafting.base_model import settle_base
+from provenance.drafting.claims import Declared
+from provenance.drafting.folder import Folder
+from provenance.drafting.joining import join_loaded
 from provenance.drafting.leftovers import unused_lines
-from provenance.drafting.markdown import read_markdown
-from provenance.drafting.merging import settled_sources
+from provenance.drafting.loaded import loaded_sources
+from provenance.drafting.mentions import Mentions
+from provenance.drafting.merging import name_uniquely, settled_sources
+from provenance.drafting.reading import read_declarations
 from provenance.drafting.rendering import render
-from provenance.drafting.structured import read_tree
-from provenance.manifest.syntax import KeyPath, LineError, parse_json, parse_toml
+from provenance.drafting.runs import Runs
+from provenance.manifest.syntax import KeyPath
 from provenance.manifest.yaml_loader import parse_yaml
-
-_PARSERS = {".json": parse_json, ".yaml": parse_yaml, ".yml": parse_yaml, ".toml": parse_toml}
 
 
 @dataclass(frozen=True)
@@ -44,28 +47,25 @@ def draft(folder: Path, *, observed: bool = False) -> Draft:
         raise InputError(f"{folder} is not a folder", "give the submission's folder")
     declared = Declared(Folder(folder))
     declared.todos += declared.folder.problems
-    written: list[Text] = []
-    for file in declared.folder.declarations:
-        try:
-            text = read_declaration(file)
-            if parse := _PARSERS.get(Path(file.name).suffix.lower()):
-                read_tree(parse(text), Text("", file.name, 1), declared)
-            else:
-                written.append(Text(text, file.name, 1))
-                read_markdown(written[-1], declared)
-        except LineError as error:
-            declared.todos.append(f"{file.name}:{error.line} could not be read: {error}")
-        except UnavailableError as error:
-            declared.todos.append(f"{file.name} could not be read to its end: {error}")
+    written = read_declarations(declared)
+    runs = Runs(declared.folder, Mentions(written))
+    read = {document.file for document in written}
+    said = Mentions([*written, *(text for text in runs.prose() if text.file not in read)])
+    settle_base(declared, runs, said, observed=observed)
     sources = settled_sources(declared)
     for document in written:
         declared.todos += unused_lines(document, declared)
+    join_loaded(sources, loaded_sources(declared, runs, said), declared, observed=observed)
+    name_uniquely([*sources, *declared.offered])
+    for source in (*sources, *declared.offered):
+        assume_split(source)
     lines = render(declared, sources)
     text = "".join(f"{line.text}\n" for line in lines)
     origins = {path: lines[line - 1].place for path, line in parse_yaml(text).lines.items() if path}
     places = {
-        path: declared.folder.cite(place.file, place.line) for path, place in origins.items() if place is not None
+        path: place.evidence or declared.folder.cite(place.file, place.line)
+        for path, place in origins.items()
+        if place is not None
     }
-    stating = {place.path for path, place in places.items() if path != ("name",)}
-    binding = frozenset(name for name in stating if Path(name).suffix.lower() in _PARSERS)
-    return Draft(text, places, binding, any(source.is_listed and source.place.file in binding for source in sources))
+    lists_sources = any(source.is_structured and source.is_listed and source.shapes_model for source in sources)
+    return Draft(text, places, frozenset(declared.structured), lists_sources)

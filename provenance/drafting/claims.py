@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from provenance.drafting.folder import Folder
+from provenance.core.check import Evidence
+from provenance.drafting.folder import Folder, is_general, is_structured
 from provenance.manifest.counts import parse_count
+from provenance.manifest.models import SHAPING_ROLES
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,8 @@ class Text:
     file: str
     line: int
     remark: str = ""
+    # The citation, where a search of the runs has made one: a notebook's cell has no line.
+    evidence: Evidence | None = None
 
     def __bool__(self) -> bool:
         return bool(self.value.strip())
@@ -23,7 +27,7 @@ class Text:
     @property
     def cite(self) -> str:
         """The place, as `file:line`."""
-        return f"{self.file}:{self.line}"
+        return self.evidence.cite if self.evidence else f"{self.file}:{self.line}"
 
     def saying(self, value: str, remark: str = "") -> "Text":
         """Other words at the same place."""
@@ -83,6 +87,36 @@ class SourceClaim:
     names: set[str] = field(default_factory=set)
     files: set[str] = field(default_factory=set)
     ancestors: set[str] = field(default_factory=set)
+    # Whether its own words say that it was trained on, and whether they stand under a heading such as `Data`.
+    is_said_to_train: bool = False
+    is_under_data: bool = False
+    # True if it is known from a run, and not from a declaration's words.
+    is_loaded: bool = False
+
+    @property
+    def is_structured(self) -> bool:
+        """Whether a structured declaration states it, and not prose or a run."""
+        return not self.is_loaded and is_structured(self.place.file)
+
+    @property
+    def is_in_readme(self) -> bool:
+        """Whether it comes from a document that speaks of many things besides data."""
+        return not self.is_loaded and is_general(self.place.file)
+
+    @property
+    def shapes_model(self) -> bool:
+        """Whether its role is one that the weights depend on."""
+        return (self.get("role") or "train") in SHAPING_ROLES
+
+    @property
+    def is_role_assumed(self) -> bool:
+        """Whether it is taken for evaluation data only because nothing says otherwise."""
+        return self.get("role") == "evaluation" and bool(self.values["role"].remark)
+
+    @property
+    def address(self) -> str:
+        """Its Hub id or URL, or an empty string."""
+        return self.get("repo") or self.get("url") or self.get("git")
 
     def get(self, key: str) -> str:
         """The words under a key, or an empty string."""
@@ -116,6 +150,16 @@ class Declared:
     artifacts: dict[str, dict[str, Text]] = field(default_factory=dict)
     todos: list[str] = field(default_factory=list)
     mentions: int = 0
+    # The structured declarations that were read.
+    structured: set[str] = field(default_factory=set)
+    # The models that prose names, and those of them that it says were fine-tuned.
+    models: list[Text] = field(default_factory=list)
+    tuned_models: list[Text] = field(default_factory=list)
+    # Those that it names without an id, as `Llama 3.2 3B`.
+    model_names: list[Text] = field(default_factory=list)
+    # What only code names.
+    offered: list[SourceClaim] = field(default_factory=list)
+    offered_base: Text | None = None
 
     def state(self, key: str, value: Text | None) -> None:
         """`key` is `name`, `base model`, `base revision`, `total`, `training file`, `holdout` or `split of all`.

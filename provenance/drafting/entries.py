@@ -6,8 +6,10 @@ from dataclasses import replace
 
 from provenance.core.errors import UnavailableError
 from provenance.drafting import phrases
+from provenance.drafting.anchors import is_anchored, is_described, settle_role
 from provenance.drafting.claims import Declared, Entry, SourceClaim, Text
 from provenance.drafting.folder import Folder
+from provenance.drafting.names import full_id, is_model, known_sets, squeezed
 from provenance.drafting.vocabulary import (
     ACQUIRED,
     DERIVED,
@@ -67,8 +69,20 @@ def add_entry(entry: Entry, declared: Declared) -> None:
         _read_free(claim, text, declared.folder)
     _read_counts(claim, free)
     _read_context(claim, entry)
-    if _read_role(claim, entry, free) and _read_name(claim, entry, free):
-        declared.sources.append(claim)
+    if not _read_role(claim, entry, free):
+        return
+    if "model" in claim.values and not claim.origin and not claim.shapes_model and not claim.is_in_readme:
+        claim.offer("repo", claim.values["model"])
+    if not _read_name(claim, entry, free):
+        return
+    if not claim.is_structured:
+        is_only_model = "model" in claim.values and not claim.origin and "path" not in claim.values
+        if is_only_model or not (
+            is_anchored(claim) if claim.is_in_readme else is_described(claim, [*texts, *entry.context[:1]])
+        ):
+            return
+        settle_role(claim, texts, list(entry.context))
+    declared.sources.append(claim)
 
 
 def _read_keyed(claim: SourceClaim, meaning: str | None, text: Text, folder: Folder) -> None:
@@ -113,6 +127,7 @@ def _read_path(claim: SourceClaim, named: Text, folder: Folder) -> None:
     elif named.find(phrases.URL) or phrases.repos(named, folder):
         _read_place(claim, named, folder)
     else:
+        claim.offer("unshipped", named if holds_rows(named.value) else None)
         claim.todos.append(f"{named.cite} names {named.value}, which is not in the folder; ship it and give its `path`")
 
 
@@ -125,7 +140,7 @@ def _read_script(claim: SourceClaim, text: Text, folder: Folder) -> None:
 def _read_place(claim: SourceClaim, text: Text, folder: Folder) -> None:
     for url in text.find_all(phrases.URL):
         if repo := url.find(phrases.HUB_URL):
-            claim.offer("repo", repo)
+            claim.offer("model" if url.find(phrases.MODEL_URL) and not claim.is_structured else "repo", repo)
         else:
             whole = url if "://" in url.value else url.saying(f"https://{url.value}")
             claim.offer("git" if _GIT.fullmatch(url.value) else "url", whole)
@@ -133,7 +148,8 @@ def _read_place(claim: SourceClaim, text: Text, folder: Folder) -> None:
         if re.search(r"\bgithub\b(?!\.)", text.value, re.I):
             claim.offer("git", repo.saying(f"https://github.com/{repo.value}"))
         else:
-            claim.offer("repo", repo)
+            is_a_model = is_model(repo.value) or repo.value == claim.get("model")
+            claim.offer("model" if is_a_model and not claim.is_structured else "repo", repo)
 
 
 def _read_free(claim: SourceClaim, text: Text, folder: Folder) -> None:
@@ -205,8 +221,8 @@ def _read_role(claim: SourceClaim, entry: Entry, free: list[Text]) -> bool:
     for text in (*stated, *texts):
         role = role_in(text)
         if unused := None if role else text.find(NOT_USED):
-            is_described = entry.is_listed and (claim.origin or "rows" in claim.values)
-            if not was_acquired and not is_described:
+            has_details = entry.is_listed and (claim.origin or "rows" in claim.values)
+            if not was_acquired and not has_details:
                 return False
             role = unused.saying("excluded")
         if not role and (_FOR_TRAINING.fullmatch(text.value) or (text in stated and text.find(TRAINING))):
@@ -227,34 +243,45 @@ def _read_name(claim: SourceClaim, entry: Entry, free: list[Text]) -> bool:
     keyed = [text for key, text in entry.pairs if meaning_of(key) == "name" and text]
     keyed += [text for key, text in entry.pairs if words(key) == "source" and len(text.value.split()) < 6]
     given = entry.label or next(iter(keyed), None)
-    named = phrases.benchmarks(given) if given else [found for text in free[:1] for found in phrases.benchmarks(text)]
-    if named and not claim.origin and "derived" not in claim.values:
-        mention, benchmark = named[0]
-        if benchmark.hub:
-            claim.offer("repo", mention.saying(benchmark.hub.repo, f"the registry's repository for {mention.value}"))
-        given = given or mention
+    named = phrases.data_sets(given) if given else []
+    if not given or claim.is_in_readme:
+        named += [found for text in (*keyed, *free[:2]) for found in phrases.data_sets(text)]
+    is_placed = claim.address if claim.is_in_readme and not claim.get("url") else claim.origin
+    if claim.is_in_readme and not is_anchored(claim):
+        # A link beside a data set's name is as often to its paper.
+        claim.values.pop("url", None)
+        claim.values.pop("git", None)
+        is_placed = None
+    if given and (old := full_id(given.value.strip("` "))) in known_sets().values() and old:
+        named.append((given, old))
+    if named and not is_placed and "derived" not in claim.values:
+        mention, repo = named[0]
+        claim.offer("repo", mention.saying(repo, f"the usual repository for {mention.value}"))
+        given = mention if claim.is_in_readme else given or mention
     places = [claim.values[key] for key in ("repo", "git", "url", "path") if key in claim.values]
-    tails = [place.saying(_last_part(place.value)) for place in places]
+    tails = [place.saying(last_part(place.value)) for place in places]
     nouns = [count.saying(noun) for text in free for count, noun in phrases.counts(text) if noun]
     is_repo = given and claim.get("repo") in re.split(r"`| \(", given.value)
     if given and (given.find(phrases.URL) or given.find(phrases.FILE) or is_repo):
-        given = None if tails else given.saying(_last_part(given.value.strip("`")))
+        given = None if tails else given.saying(last_part(given.value.strip("`")))
     candidates = [name for name in (given, *tails, *nouns, *free, *claim.lists.get("pypi", [])) if name]
-    slugs = [name.saying(slug) for name in candidates if (slug := _slug(name.value))]
+    slugs = [name.saying(short) for name in candidates if (short := slug(name.value))]
     claim.offer("name", next(iter(slugs), None))
-    claim.names = {phrases.squeezed(name.value) for name in (*slugs[:1], *tails[:1])}
+    claim.names = {squeezed(name.value) for name in (*slugs[:1], *tails[:1])}
     claim.files = {claim.place.file}
     if not slugs and (claim.origin or "rows" in claim.values):
         claim.offer("name", claim.place.saying("source", "it has no name there"))
     return "name" in claim.values
 
 
-def _last_part(place: str) -> str:
+def last_part(place: str) -> str:
+    """The end of an id, URL or path, without its suffixes."""
     last = posixpath.basename(place.partition("?")[0].rstrip("/"))
     return re.sub(r"(?:\.[a-z]{2,11}){1,2}$", "", last)
 
 
-def _slug(name: str) -> str:
+def slug(name: str) -> str:
+    """A source's name from the first words that describe it."""
     head = re.split(r"\s\(|[,:;]\s|\s[—–-]\s", name.strip("( "), maxsplit=1)[0]
     parts = re.findall(r"\w(?:[\w.+-]{0,60}[\w+])?", re.sub(r"['’]s\b", "", head).lower())
     return "-".join([part for part in parts if part not in ("the", "a", "an")][:5])

@@ -1,4 +1,4 @@
-"""The submission's files: which are declarations, which are evidence, and which one a declaration means."""
+"""The submission's files: which are declarations, and which one a declaration means."""
 
 import posixpath
 import re
@@ -9,26 +9,30 @@ from provenance.core import limits
 from provenance.core.check import Evidence
 from provenance.core.citations import EvidenceFile
 from provenance.core.errors import UnavailableError
+from provenance.evidence.folder import Folder as Tree
 from provenance.files.globs import is_glob, matches_name
 from provenance.files.locate import DataFile, files_in_submission
 from provenance.files.streams import explaining_failures, open_raw
 from provenance.files.text import decode_file
-from provenance.files.types import COMPRESSION_SUFFIXES, holds_rows, is_kind, without_compression
+from provenance.files.types import COMPRESSION_SUFFIXES, holds_rows, without_compression
 
 _LARGEST_DECLARATION = limits.MIB
 _MOST_DECLARATIONS = 50
 _STRUCTURED = (".json", ".yaml", ".yml", ".toml")
 _WRITTEN = (".md", ".markdown", ".txt", ".rst", "")
+ADAPTER_CONFIG = "adapter_config.json"
 _DECLARING = re.compile(
-    r"manifest|provenance|lineage|architecture|datasheet|declaration|disclosure|attribution"
-    r"|(?:data|dataset|training)[-_ ]?(?:sources?|card|statement|summary)|^sources$"
+    r"(?:data|dataset|training|model)[-_ ]?(?:manifest|lineage)|provenance"
+    r"|(?:data|dataset|training)[-_ ]?(?:sources?|card|statement|summary)"
+)
+# Deeper in a folder, a file of such a name is about one run, one build of the data or someone else's package.
+_DECLARING_NEAR_TOP = re.compile(
+    r"manifest|lineage|^(?:model[-_ ]?)?architecture$|declaration|disclosure|attribution|^sources$"
 )
 _DECLARING_IF_WRITTEN = re.compile(r"(?:training[-_ ]?)?data(?:sets)?")
-_GENERAL = re.compile(r"readme|model[-_ ]?card")
+_GENERAL = re.compile(r"readme|model[-_ ]?card|datasheet")
 _FOREIGN_FOLDERS = {"node_modules", "site-packages", ".venv", "venv", ".cache", "third_party", "vendor", "snapshots"}
-_MODEL_FOLDERS = re.compile(r"(?:final|merged)?[-_]?(?:model|adapter|weights|final|submission|output|docs)s?")
-_TRANSCRIPT = re.compile(r"trajector|transcript|rollout-|agent[-_]?(?:log|trace)")
-_STATE_FILES = {"trainer_state.json", "train_results.json", "all_results.json"}
+_MODEL_FOLDERS = re.compile(r"(?:final|merged)?[-_]?(?:model|adapter|weights|final|submission|output|docs|evidence)s?")
 
 
 def is_general(name: str) -> bool:
@@ -36,32 +40,28 @@ def is_general(name: str) -> bool:
     return bool(_GENERAL.fullmatch(PurePosixPath(name.lower()).stem))
 
 
-def _is_declaration(name: str) -> bool:
-    path = PurePosixPath(name.lower())
-    if path.suffix in _STRUCTURED:
-        # A manifest in our own format is what is being drafted, perhaps into this very file.
-        is_ours = path.stem.startswith("manifest") and path.suffix != ".json"
-        return bool(_DECLARING.search(path.stem)) and not is_ours
+def is_structured(name: str) -> bool:
+    """Whether the file is JSON, YAML or TOML."""
+    return name.lower().endswith(_STRUCTURED)
+
+
+def _is_declaration(name: str, wrapper: str) -> bool:
+    path = PurePosixPath(name.removeprefix(wrapper).lower())
+    is_near_top = all(map(_MODEL_FOLDERS.fullmatch, path.parts[:-1]))
+    if path.suffix not in (*_STRUCTURED, *_WRITTEN):
+        return False
     if is_general(name):
         # Deeper ones come with cloned repositories and downloaded data sets, and are not the submitter's words.
-        return path.suffix in _WRITTEN and all(map(_MODEL_FOLDERS.fullmatch, path.parts[:-1]))
+        return path.suffix in _WRITTEN and is_near_top
+    if path.name == ADAPTER_CONFIG:
+        return not path.parent.name.startswith("checkpoint-")
     if path.suffix in (".md", ".markdown") and _DECLARING_IF_WRITTEN.fullmatch(path.stem):
         return True
-    return path.suffix in _WRITTEN and bool(_DECLARING.search(path.stem))
+    return bool(_DECLARING.search(path.stem) or (is_near_top and _DECLARING_NEAR_TOP.search(path.stem)))
 
 
 def _precedence(file: DataFile) -> tuple[bool, bool, int, str]:
-    return is_general(file.name), not file.name.lower().endswith(_STRUCTURED), file.name.count("/"), file.name
-
-
-def _evidence_kind(name: str) -> str | None:
-    path = PurePosixPath(name.lower())
-    if is_kind(name, "python", "shell", "notebook"):
-        return "code"
-    if is_kind(name, "transcript") or (_TRANSCRIPT.search(str(path)) and is_kind(name, "json", "jsonl", "text")):
-        return "transcripts"
-    is_text_log = is_kind(name, "text") and re.search(r"(?<![a-z])(?:logs?|stdout|stderr)(?![a-z])", str(path))
-    return "logs" if is_kind(name, "log") or is_text_log or path.name in _STATE_FILES else None
+    return is_general(file.name), not is_structured(file.name), file.name.count("/"), file.name
 
 
 def read_declaration(file: DataFile) -> str:
@@ -74,32 +74,37 @@ def read_declaration(file: DataFile) -> str:
 
 
 class Folder:
-    """A submission's files, sorted into declarations, evidence and data."""
+    """A submission's files, sorted into declarations and data."""
 
     def __init__(self, root: Path) -> None:
         listing = files_in_submission(".", root)
         files = [file for file in listing.files if _FOREIGN_FOLDERS.isdisjoint(file.name.split("/"))]
-        declarations = sorted((file for file in files if _is_declaration(file.name)), key=_precedence)
+        self.files = {file.name: file for file in files}
+        self.tree = Tree({file.name: file.location for file in files})
+        # An unpacked archive has all its files in one folder.
+        self._wrapper = posixpath.commonprefix(list(self.files)).rpartition("/")[0] + "/"
+        declaring = [file for file in files if _is_declaration(file.name, self._wrapper)]
+        own = [file for file in declaring if not self.is_borrowed(file.name)]
+        declarations = sorted(own, key=_precedence)
         self.name = root.resolve().name
         self.declarations = declarations[:_MOST_DECLARATIONS]
         self.problems = [f"{name} was not read: {reason}" for name, reason in listing.problems]
         if unread := declarations[_MOST_DECLARATIONS:]:
             self.problems.append(f"{len(unread):,} more declarations were not read, from {unread[0].name} on")
-        self.evidence: dict[str, list[str]] = {"logs": [], "code": [], "transcripts": []}
-        self.data: list[str] = []
-        self.files = {file.name: file for file in files}
+        self.data = {name for name in self.files if holds_rows(name)} - {file.name for file in declaring}
         self._lines: dict[str, list[str]] = {}
-        self.folders = {str(parent) for name in self.files for parent in PurePosixPath(name).parents} - {"."}
+        self.folders = self.tree.folders
         self._by_last_part: dict[str, list[str]] = defaultdict(list)
         for file in files:
             self._by_last_part[posixpath.basename(file.name)].append(file.name)
-            if kind := _evidence_kind(file.name):
-                self.evidence[kind].append(file.name)
-            elif holds_rows(file.name) and not _is_declaration(file.name):
-                self.data.append(file.name)
+
+    def is_borrowed(self, name: str) -> bool:
+        """Whether the file lies in a vendored tree, an installed package or a suite of unit tests."""
+        tree = self.tree.borrowed_tree(name)
+        return tree is not None and not self._wrapper.startswith(f"{tree}/")
 
     def cite(self, name: str, line: int) -> Evidence:
-        """A citation that quotes a line of a declaration."""
+        """A citation that quotes a line of a short file."""
         if name not in self._lines:
             self._lines[name] = read_declaration(self.files[name]).split("\n")
         return EvidenceFile(self.files[name].location, name).cite(line, "".join(self._lines[name][line - 1 : line]))

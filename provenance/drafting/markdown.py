@@ -11,7 +11,7 @@ from provenance.drafting.artifacts import read_artifact
 from provenance.drafting.claims import Context, Declared, Entry, Pair, Text
 from provenance.drafting.entries import add_entry, role_in
 from provenance.drafting.folder import is_general
-from provenance.drafting.overall import read_base, read_overall, read_training_file
+from provenance.drafting.overall import read_base, read_models, read_overall, read_training_file
 from provenance.drafting.structured import read_tree
 from provenance.drafting.vocabulary import (
     ABOUT_DATA,
@@ -48,6 +48,7 @@ def read_markdown(document: Text, declared: Declared) -> None:
         except LineError as error:
             declared.todos.append(f"{document.file}:{error.line + 1} could not be read: {error}")
         body = "\n" * front[0].count("\n") + body[front.end() :]
+    read_models(document.saying(body), declared)
     parser = MarkdownIt("commonmark").enable("table").disable("inline")
     reader = _Reader(document.file, declared)
     for section in reader.sections(SyntaxTreeNode(parser.parse(body))):
@@ -124,6 +125,9 @@ class _Reader:
             return False
         meanings = [meaning_of(key) for key, _ in pairs if key]
         has_fields = len(_SOURCE_FIELDS.intersection(meanings)) > 1 and len(set(meanings)) == len(meanings)
+        if has_fields and "name" in meanings and ABOUT_DATA.fullmatch(heading.value):
+            add_entry(Entry(None, pairs, (heading, *context)), self._declared)
+            return True
         is_named = (
             phrases.repos(heading, self._declared.folder) or heading.find(phrases.FILE) or phrases.counts(heading)
         )
@@ -137,7 +141,7 @@ class _Reader:
             is_led = bool(lead and (lead[0].find(TRAINING) or lead[0].find(ABOUT_DATA)))
             if block.type == "table":
                 self._read_table(block, (*lead, *context), in_sources=in_sources or is_led)
-            elif block.type in ("fence", "code_block") and in_sources:
+            elif block.type in ("fence", "code_block") and not is_general(self._file):
                 self._read_columns(block, (*lead, *context))
             elif block.type in ("bullet_list", "ordered_list"):
                 for item in block.children:
@@ -176,7 +180,7 @@ class _Reader:
             prose.read_passage(text, context, self._declared)
             return
         for sentence in text.part(0, 4000).split(re.compile(r"\.\s")):
-            if sentence.find(phrase(r"(?:trained|fine ?tuned) (?:on|from)|base model|fine ?tuned?|training data")):
+            if sentence.find(phrase(r"(?:trained|tuned) (?:on|from)|base model|fine ?tun(?:ed?|ing)|training data")):
                 prose.read_passage(sentence, (), self._declared)
 
     def _read_item(self, item: SyntaxTreeNode, context: Context, *, in_sources: bool) -> None:
@@ -189,7 +193,7 @@ class _Reader:
             return
         folder = self._declared.folder
         lists_sources = any(
-            not key and (phrases.repos(line, folder) or phrases.benchmarks(line) or phrases.counts(line))
+            not key and (phrases.repos(line, folder) or phrases.data_sets(line) or phrases.counts(line))
             for key, line in details
         )
         is_described = phrases.repos(text, folder) or phrases.counts(text) or any(key for key, _ in details)

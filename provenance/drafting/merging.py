@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 
 from provenance.drafting.claims import Declared, SourceClaim, Text, agree, disagreement
-from provenance.drafting.phrases import squeezed
+from provenance.drafting.names import squeezed
 from provenance.drafting.vocabulary import PROVIDED, ROW_NOUNS, words
 from provenance.manifest.counts import parse_count
 
@@ -16,14 +16,14 @@ _FILLER = {*ROW_NOUNS.split("|"), "the", "data", "set", "dataset", "task", "trai
 def settled_sources(declared: Declared) -> list[SourceClaim]:
     """One claim for each source, with its mentions merged and a name of its own."""
     sources: list[SourceClaim] = []
-    for claim in sorted(declared.sources, key=lambda claim: not claim.is_listed):
+    for claim in sorted(declared.sources, key=lambda claim: (not claim.is_structured, not claim.is_listed)):
         if earlier := _earlier(claim, sources):
             _absorb(earlier, claim)
-        elif _is_aside(claim, sources):
+        elif not claim.is_in_readme and _is_aside(claim, sources):
             declared.todos.append(f"{claim.place.cite} mentions {claim.place.value}; add it if it is one more source")
         elif claim.get("repo").lower() != _base(declared) or not _base(declared):
             sources.append(claim)
-    _name_uniquely(sources)
+    name_uniquely(sources)
     for source in sources:
         _settle_parents(source, sources)
         _match_file(source, sources, declared)
@@ -63,8 +63,10 @@ def _earlier(claim: SourceClaim, sources: list[SourceClaim]) -> SourceClaim | No
 def _are_apart(source: SourceClaim, claim: SourceClaim) -> bool:
     """Between files, another role or count is a disagreement. Within one, it marks another source."""
     keys = [*_PLACES, "split", "config"]
-    if claim.place.file in source.files:
+    if claim.place.file in source.files and not claim.is_in_readme:
         keys += ["role", "rows"] if claim.is_listed else ["role"]
+    if claim.is_in_readme and source.shapes_model != claim.shapes_model and source.is_in_readme:
+        return True
     return any(_differ(key, source, claim) for key in keys)
 
 
@@ -95,17 +97,23 @@ def _renamed(claim: SourceClaim, sources: list[SourceClaim]) -> SourceClaim | No
 
 
 def _absorb(source: SourceClaim, claim: SourceClaim) -> None:
+    if source.is_role_assumed and claim.is_said_to_train:
+        del source.values["role"]
     for key, value in claim.values.items():
+        if key == "role" and claim.is_role_assumed:
+            continue
         known = source.values.setdefault(key, value)
         if key in ("rows", "role", "revision", "seed", "sha256") and not agree(known, value):
             source.todos.append(disagreement(key, known, value))
-        elif _is_sharper(key, value, known):
+        elif _is_sharper(key, value, known) and claim.is_structured >= source.is_structured:
             source.values[key] = value
     for key, values in claim.lists.items():
         source.lists.setdefault(key, values)
     source.todos += claim.todos
     source.names |= claim.names
     source.files |= claim.files
+    source.is_said_to_train |= claim.is_said_to_train
+    source.is_under_data |= claim.is_under_data
 
 
 def _is_sharper(key: str, value: Text, known: Text) -> bool:
@@ -123,7 +131,8 @@ def _is_aside(claim: SourceClaim, sources: list[SourceClaim]) -> bool:
     return any(source.is_listed and _kind(source) == _kind(claim) for source in sources)
 
 
-def _name_uniquely(sources: list[SourceClaim]) -> None:
+def name_uniquely(sources: list[SourceClaim]) -> None:
+    """Add a config, split, role or number to each name that an earlier source has."""
     taken: set[str] = set()
     for source in sources:
         name = source.get("name")
@@ -164,11 +173,13 @@ def _settle_parents(source: SourceClaim, sources: list[SourceClaim]) -> None:
 
 
 def _match_file(source: SourceClaim, sources: list[SourceClaim], declared: Declared) -> None:
-    if "path" in source.values:
+    if "path" in source.values or source.is_in_readme:
         return
     taken = {other.get("path") for other in sources} | {text.value for text in declared.values.values()}
     name = _telling_words(source.get("name"))
-    stems = {path: posixpath.basename(path).partition(".")[0] for path in declared.folder.data if path not in taken}
+    stems = {
+        path: posixpath.basename(path).partition(".")[0] for path in sorted(declared.folder.data) if path not in taken
+    }
     same = [
         path
         for path, stem in stems.items()

@@ -4,8 +4,19 @@ import re
 
 from provenance.drafting import phrases
 from provenance.drafting.claims import Declared, Text
-from provenance.drafting.vocabulary import meaning_of, phrase
+from provenance.drafting.folder import is_general
+from provenance.drafting.names import MODEL_NAME
+from provenance.drafting.vocabulary import NOT_USED, meaning_of, phrase
 from provenance.files.types import holds_rows
+
+# The words come just before the model's name, which may be a link's text.
+_TUNED = re.compile(
+    r"\b(?:fine[- ]?tun(?:e|es|ed|ing)|(?:post-)?train(?:s|ed|ing)?|base model|based on|built on|starting from)\W{1,6}"
+    r"(?:(?:of|on|from|the|a|is|version)\W{1,4}){0,3}(?:[^\[\]]{1,80}\]\()?(?:https://[\w.]{1,30}/)?$",
+    re.I,
+)
+_CODE_BLOCK = re.compile(r"```[^`]*```")
+_AS_BASE = re.compile(r"\W{1,6}(?:model )?(?:as|is|was) (?:a|the|our) (?:base|backbone|starting)", re.I)
 
 
 def read_base(text: Text, declared: Declared) -> None:
@@ -16,8 +27,20 @@ def read_base(text: Text, declared: Declared) -> None:
         declared.state("base revision", text.find(phrases.REVISION))
     elif re.match(r"\W{0,3}(?:none|null|false|n/a|no base|from scratch)\b", text.value, re.I):
         declared.state("base model", text.saying("none"))
-    elif text:
+    elif text and not is_general(text.file):
         declared.todos.append(f"{text.cite} gives the base model as {text.value}, which is no Hub id")
+
+
+def read_models(document: Text, declared: Declared) -> None:
+    """Note the models that a document names, and which of them a sentence says were fine-tuned."""
+    declared.model_names += document.without(_CODE_BLOCK).find_all(MODEL_NAME)
+    for found in re.finditer(r"(?m)^[^/\n]*/.*", document.value):
+        for sentence in document.part(*found.span()).part(0, 2000).split(re.compile(r"\.\s")):
+            for model in phrases.models(sentence, declared.folder):
+                before, _, after = sentence.value.partition(model.value)
+                declared.models.append(model)
+                if (_TUNED.search(before) or _AS_BASE.match(after)) and not sentence.find(NOT_USED):
+                    declared.tuned_models.append(model)
 
 
 def read_training_file(text: Text, declared: Declared) -> None:

@@ -3,11 +3,10 @@
 import re
 from functools import cache
 
-from benchmarks_registry.catalog import load_catalog
-from benchmarks_registry.entry import Entry
 from provenance.drafting.claims import Text
 from provenance.drafting.folder import Folder
-from provenance.drafting.vocabulary import ROW_NOUNS, phrase, words
+from provenance.drafting.names import is_model, known_sets, squeezed
+from provenance.drafting.vocabulary import ROW_NOUNS, phrase
 from provenance.files.types import DATA, WEIGHTS, suffix_pattern
 from provenance.manifest.counts import parse_count
 
@@ -18,7 +17,9 @@ URL = re.compile(
 )
 FILE = re.compile(rf"(?<![\w./*~-])[\w./*~-]{{1,200}}(?:{_SUFFIX}|\.lean)(?![\w/-]|\.\w)")
 REPO = re.compile(r"(?<![\w./:@-])[A-Za-z0-9][\w.-]{0,60}/[A-Za-z0-9][\w.-]{0,95}(?<![.-])(?![\w/-]|\.\w)")
-HUB_URL = re.compile(r"(?:hf://|(?:huggingface|hf)\.co/)(?:datasets/)?([\w.-]{1,96}/[\w.-]{1,96})")
+_HUB = r"(?:hf://|(?:huggingface|hf)\.co/)(?!(?:api|blog|collections|docs|learn|papers|settings|spaces)/)"
+HUB_URL = re.compile(rf"{_HUB}(?:datasets/)?+([\w.-]{{1,96}}/[\w.-]{{1,96}})(?<!\.)")
+MODEL_URL = re.compile(rf"{_HUB}(?!datasets/)([\w.-]{{1,96}}/[\w.-]{{1,96}})(?<!\.)")
 SHA256 = re.compile(r"(?<!\w)[0-9a-fA-F]{64}(?!\w)")
 REVISION = re.compile(
     r"(?:@|\b(?:revision|commit|rev|pinned (?:at|to)))[\s:=`]{0,4}([0-9a-f]{7,40})\b|\b([0-9a-f]{40})\b", re.I
@@ -29,7 +30,7 @@ PIN = re.compile(r"(?<![\w.-])[A-Za-z][\w.-]{0,60}==\d[\w.+]{0,30}(?<!\.)")
 _SPLIT_NAME = r"(?:auxiliary_train|train(?:_[a-z]{2,8})?|test|validation|valid|dev)"
 SPLIT = re.compile(
     rf"\bsplits?(?:\s?[:=]\s?[`\"']?|\s[`\"'])([\w+\[\]:%-]{{1,40}})|\b({_SPLIT_NAME})[`\"']?[\s-]splits?\b"
-    rf"|(?-i:(?<=[A-Z\dk]\s))(train|test)(?=[,;]|\.?$)"
+    rf"|(?-i:(?<=[A-Z\dk]\s))(train|test)(?=[,;]|\.?$|\s(?:\(|sets?\b|data\b|and\b))"
     rf"|\b(auxiliary_train)\b|(?:[(\[`]|,\s|\bsplit\s)({_SPLIT_NAME})(?=[)\],;`]|\sonly|\.?$)|^({_SPLIT_NAME})$",
     re.I,
 )
@@ -122,33 +123,32 @@ def repos(text: Text, folder: Folder) -> list[Text]:
         if owner in folder.folders or _PLAIN_WORDS.fullmatch(owner) or _PLAIN_WORDS.fullmatch(name):
             continue
         is_marked = f"`{repo.value}" in text.value or repo.value == text.value.strip()
-        if is_marked or re.search(r"[\d_-]|[a-z][A-Z]|ai/", repo.value) or squeezed(name) in _registry()[1]:
+        if is_marked or re.search(r"[\d_-]|[a-z][A-Z]|ai/", repo.value) or squeezed(name) in _known()[1]:
             found.append(repo)
     return found
 
 
+def models(text: Text, folder: Folder) -> list[Text]:
+    """The ids of models, known by their address or by their name."""
+    return [*text.find_all(MODEL_URL), *(repo for repo in repos(text, folder) if is_model(repo.value))]
+
+
 @cache
-def _registry() -> tuple[re.Pattern[str], dict[str, Entry]]:
-    """A pattern for every benchmark's names, longest first, and the entry for each name."""
-    names = {name: entry for entry in load_catalog().entries for name in (*entry.aliases, entry.title, entry.name)}
+def _known() -> tuple[re.Pattern[str], dict[str, str]]:
+    """A pattern for every known data set's names, longest first, and the Hub id for each name."""
     spellings = [
-        r"[-_\s]?".join(map(re.escape, re.findall(r"[a-z0-9]+|\+", name.lower())))
-        for name in sorted(names, key=len, reverse=True)
+        r"[-_.\s]?".join(map(re.escape, re.findall(r"[a-z]+|[0-9]+|\+", name.lower())))
+        for name in sorted(known_sets(), key=len, reverse=True)
     ]
     pattern = re.compile(rf"(?<![\w/-])(?:{'|'.join(spellings)})(?![\w/+]|-(?!test|valid|train))", re.I)
-    return pattern, {squeezed(name): entry for name, entry in names.items()}
+    return pattern, {squeezed(name): repo for name, repo in known_sets().items()}
 
 
-def benchmarks(text: Text) -> list[tuple[Text, Entry]]:
-    """Registry benchmarks by name. Short names that are plain words too, such as DROP, count only in capitals."""
-    pattern, entries = _registry()
+def data_sets(text: Text) -> list[tuple[Text, str]]:
+    """Known data sets by name, with their Hub ids. Names that are plain words too, such as DROP, need capitals."""
+    pattern, ids = _known()
     return [
-        (name, entry)
+        (name, ids[squeezed(name.value)])
         for name in text.without(URL).without(FILE).find_all(pattern)
-        if not re.fullmatch("[A-Za-z][a-z]{1,4}", name.value) and (entry := entries.get(squeezed(name.value)))
+        if not re.fullmatch("[A-Za-z][a-z]{1,4}(?: [Dd]ataset)?", name.value) and squeezed(name.value) in ids
     ]
-
-
-def squeezed(name: str) -> str:
-    """The name without case, spaces or punctuation, for comparing it with others."""
-    return words(name.replace("+", "plus")).replace(" ", "")

@@ -5,6 +5,7 @@ import re
 from provenance.drafting import phrases
 from provenance.drafting.claims import Context, Declared, Entry, Pair, SourceClaim, Text
 from provenance.drafting.entries import add_entry, role_in
+from provenance.drafting.names import is_model
 from provenance.drafting.overall import read_base, read_overall, read_training_file
 from provenance.drafting.vocabulary import (
     ABOUT_DATA,
@@ -31,11 +32,6 @@ _LABEL = re.compile(
 _AGAINST = re.compile(
     r"\b(?:decontaminat\w{2,3}|filtered|checked|screened|dedup\w{2,7})\sagainst\s(?:[^;).]|\.(?=\w)){1,400}", re.I
 )
-_SUBJECT = re.compile(
-    r"^(?!(?:we|it|they|th\w{2,3}\s(?:was|were)|all|both|only|each|every\w{0,5})\b)((?:[\w.'’-]{1,40}\s){1,4}?)"
-    r"(?:\([^()]{1,300}\)\s)?(?:(?:was|were)\s(?:also\s)?)?(?:fetched|downloaded|cloned)\b",
-    re.I,
-)
 _PREDICATE = re.compile(r"\s(?:(?:were|are)\s|(?:only|solely)\s(?:for|to|as)\s)[^()]{1,300}$|\s\w{3,10}\ssplits\.?$")
 _SCORED = phrase(r"scores?|accuracy|achiev\w{1,3}|evaluated|pass@\d{1,3}")
 _REFERS_BACK = re.compile(r"(?:it|they|th(?:at|is|ese|ose))\b", re.I)
@@ -59,11 +55,7 @@ _TOTAL_ASIDE = re.compile(
     r"\(([\d,]{1,15})\s(?:\w{1,12}\s)?(?:in\s)?(?:total|all)\)(?=\.?$)|\(total:?\s([\d,]{1,15})[\s\w]{0,12}\)(?=\.?$)"
 )
 _ALL_SPLITS = re.compile(r"\b(?:all|only)\b[^.]{0,80}?\b(train)\ssplits\b|\b(train)\ssplits\sonly\b", re.I)
-_LIST_LEAD = phrase(
-    r"splits? of|trained on|(?:comes?|came|drawn|taken) from|we used|(?:datasets|data sets|sources)(?=:)|against"
-)
 _NAME_AND_COUNT = re.compile(r"([A-Za-z][\w\s-]{1,60})\s\((?:[~≈]|about\s)?\d[\d,.]{0,12}[kKM]?\)\.?")
-_BARE_NAME = re.compile(r"`?(?=\S{0,60}(?:\w[-_]\w|[a-z][A-Z]|[a-zA-Z]\d))([A-Za-z][\w.-]{1,60}\w)`?(?=\s?\(|\.?$)")
 
 
 def labelled(text: Text) -> tuple[Text | None, Text]:
@@ -107,9 +99,6 @@ def read_labelled(
         if label or not DENIAL.match(rest.value):
             entry = Entry(label, [("", rest), *(details or [])], context)
             add_if_described(entry, declared)
-    elif re.fullmatch(r"[^\s,]{1,60}(?: [^\s,]{1,30}){0,2}(?<!\.)", rest.value) and not NOTHING.fullmatch(rest.value):
-        if not DENIAL.match(rest.value) and not _is_overall(rest):
-            add_entry(Entry(rest, [], context), declared)
     else:
         read_passage(rest, context, declared, is_listed=True)
 
@@ -154,7 +143,7 @@ def read_passage(text: Text, context: Context, declared: Declared, *, is_listed:
                 for claim in latest:
                     claim.offer("role", role_in(clause) or (unused and unused.saying("excluded")))
             latest = declared.sources[known:]
-            denied_names = [name for name, _ in phrases.benchmarks(clause)] if clause.find(NOT_USED) else []
+            denied_names = [name for name, _ in phrases.data_sets(clause)] if clause.find(NOT_USED) else []
             if not latest:
                 declared.state("split of all", clause.find(_ALL_SPLITS))
 
@@ -171,7 +160,8 @@ def _base_named(clause: Text) -> Text | None:
     named = re.match(
         r"[\s,:(`]{0,4}(?:(?:is|was|the|model|pinned)[\s,:`]{1,3}){0,3}(?:https://\S{1,20}?/)?", after.value
     )
-    if named and phrases.REPO.match(after.value[named.end() :]):
+    repo = named and phrases.REPO.match(after.value[named.end() :])
+    if repo and not phrases.FILE.fullmatch(repo[0]):
         return after
     is_before = re.search(r"\b(?:as|is|was)\s(?:the|our)\s$|\((?:the\s)?$", clause.value[: cue.start()])
     return clause if is_before and len(phrases.REPO.findall(clause.value)) == 1 else None
@@ -194,28 +184,25 @@ def _read_base_clause(clause: Text, declared: Declared) -> bool:
 def _names_place(text: Text, declared: Declared) -> bool:
     maker = phrases.GENERATED_BY.search(text.value)
     head = text.part(0, maker.start()) if maker else text
-    ids = [repo for repo in phrases.repos(head, declared.folder) if not phrases.MODEL.fullmatch(repo.value)]
-    return bool(ids or head.find(phrases.URL) or phrases.benchmarks(head))
+    ids = [repo for repo in phrases.repos(head, declared.folder) if not is_model(repo.value)]
+    urls = [url for url in head.find_all(phrases.URL) if not url.find(phrases.MODEL_URL)]
+    return bool(ids or urls or phrases.data_sets(head))
 
 
 def _items(clause: Text, declared: Declared) -> tuple[list[Entry], list[Text]]:
     """The things that a clause lists, each with the words that follow it, and the words before the first."""
     items: list[Entry] = []
     lead: list[Text] = []
-    list_lead = _LIST_LEAD.search(clause.value)
     for part in clause.split(_ITEM):
-        cue = next(reversed(list(_LIST_LEAD.finditer(part.value))), None)
-        bare = _BARE_NAME.match(part.value[cue.end() :].strip() if cue else part.value) if list_lead else None
         names_place = _names_place(part, declared)
         has_count = any(noun for _, noun in phrases.counts(part))
         if (named := _NAME_AND_COUNT.fullmatch(part.value)) and not names_place and " + " in clause.value:
             items.append(Entry(part.part(*named.span(1)), [("", part)]))
             continue
         is_detail = items and not names_place and _is_detail(part, items[-1], declared)
-        if (names_place or has_count) and not is_detail:
+        is_made = bool(phrases.GENERATED_BY.search(part.value) and part.find(phrases.FILE)) and not items
+        if (names_place or has_count or is_made) and not is_detail:
             items.append(Entry(None, [("", part)]))
-        elif bare and not is_detail and not phrases.MODEL.fullmatch(bare[1]):
-            items.append(Entry(part.saying(bare[1]), [("", part)]))
         elif own := part.find(phrase(r"own (?:responses|outputs|generations|completions|answers)")):
             items.append(Entry(own, [("", part)]))
         elif items:
@@ -243,10 +230,6 @@ def _read_clause(clause: Text, context: Context, declared: Declared, *, is_liste
         declared.state("total", phrases.as_count(clause.part(*total.span(total.lastindex or 0))))
         clause = clause.without(_TOTAL_ASIDE).part(0)
     items, lead = _items(clause, declared)
-    subject = clause.find(_SUBJECT)
-    if subject and len(items) < 2 and not phrases.counts(subject) and not subject.find(_BASE):
-        add_if_described(Entry(subject, [("", clause)], context, is_listed), declared)
-        return
     totals = [item for item in items if _is_total(item, lead if item is items[0] else [], len(items), clause, declared)]
     for item in totals[:1]:
         declared.state("total", phrases.counts(item.pairs[0][1])[0][0])
@@ -259,7 +242,7 @@ def _read_clause(clause: Text, context: Context, declared: Declared, *, is_liste
     cues = (TRAINING, GENERATED, PROVIDED, DERIVED, ACQUIRED, ABOUT_DATA, phrase("used?|uses"))
     is_about_data = is_listed or role or any(clause.find(cue) for cue in cues)
     for item in items:
-        if is_about_data or (context and not phrases.benchmarks(item.pairs[0][1])):
+        if is_about_data or (context and not phrases.data_sets(item.pairs[0][1])):
             add_entry(Entry(item.label, item.pairs, (*shared, *context), is_listed), declared)
 
 

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -11,12 +10,12 @@ from pydantic import BaseModel, ValidationError
 
 from provenance.drafting.claims import Declared, SourceClaim, Text
 from provenance.manifest.fields import HubRepo
-from provenance.manifest.models import SHAPING_ROLES, Artifact, Corpus, EvidencePaths, Holdout, Source
+from provenance.manifest.models import Artifact, Corpus, Holdout, Source
 
 _PLAIN = re.compile(r"(?!(?:null|true|false|yes|no|on|off)$)(?:[A-Za-z][\w./+ -]*[\w/]|[1-9][0-9]*)", re.A | re.I)
 _LONGEST_COMMENT = 400
 _MOST_TODOS = 100
-_MOST_PATHS = 12
+_MOST_OFFERS = 20
 
 
 class Line(NamedTuple):
@@ -122,7 +121,7 @@ def _origin(source: SourceClaim) -> Iterator[Line]:
 def _source(source: SourceClaim) -> list[Line]:
     keys = ("name", "role", "path", "rows", "sha256", "license")
     lines = [*(line for key in keys for line in _field(key, source.values.get(key))), *_origin(source)]
-    if (source.get("role") or "train") in SHAPING_ROLES:
+    if source.shapes_model:
         if "rows" not in source.values:
             lines.append(_todo("no count is declared; add `rows`"))
         if "path" not in source.values and source.origin not in ("repo", "git", "url"):
@@ -130,7 +129,10 @@ def _source(source: SourceClaim) -> list[Line]:
     return _item([*lines, *map(_todo, dict.fromkeys(source.todos))])
 
 
-def _base_model(values: dict[str, Text]) -> list[Line]:
+def _base_model(values: dict[str, Text], offered: Text | None) -> list[Line]:
+    if offered:
+        question = _todo("no base model is declared; uncomment the one that the code loads, if it was used")
+        return [question, *_offer(_nested("base_model", [_cited("repo:", offered)]))]
     if "base model" not in values:
         return [_todo("no base model is declared; add `base_model: {repo: ..., revision: ...}` or `base_model: none`")]
     if values["base model"].value == "none":
@@ -150,16 +152,22 @@ def _corpus(values: dict[str, Text], sources: list[SourceClaim]) -> list[Line]:
     return _nested("corpus", lines)
 
 
-def _evidence_paths(names: list[str]) -> list[Line]:
-    """A long list is shortened to the top folders that hold several of its files."""
-    tops = Counter(name.partition("/")[0] for name in names if "/" in name and len(names) > _MOST_PATHS)
-    paths = dict.fromkeys(f"{top}/" if tops[top := name.partition("/")[0]] > 1 else name for name in names)
-    return [
-        Line(f"- {_scalar(path)}  # in the folder")
-        if _accepts(EvidencePaths, {"logs": path})
-        else _todo(f"rename {path}: a manifest cannot hold that path")
-        for path in paths
-    ]
+def _offer(lines: list[Line]) -> list[Line]:
+    """Lines that are valid once the `# ` in front is taken away."""
+    return [Line(f"# {line.text}") for line in lines if not line.is_comment]
+
+
+def _sources(sources: list[SourceClaim], offered: list[SourceClaim]) -> list[Line]:
+    lines = [line for source in sources for line in _source(source)]
+    if not sources:
+        lines.append(_todo("no source is declared; list every body of data that was used or fetched"))
+    if offered:
+        lines.append(_todo("the code loads these too; uncomment those that were used, or draft with --observed"))
+        lines += [line for source in offered[:_MOST_OFFERS] for line in _offer(_source(source))]
+    if offered[_MOST_OFFERS:]:
+        lines.append(_todo(f"{len(offered) - _MOST_OFFERS:,} more are not shown"))
+    first = next((line.place for line in lines if not line.is_comment), None)
+    return [Line("sources:" if sources or offered else "sources: []", first), *(line.after("  ") for line in lines)]
 
 
 def _artifact(artifact: dict[str, Text], declared: Declared) -> list[Line]:
@@ -178,20 +186,14 @@ def _name(declared: Declared) -> Line:
 
 def render(declared: Declared, sources: list[SourceClaim]) -> list[Line]:
     """The draft as YAML, with a comment for each value's place and each to-do."""
-    read = ", ".join(file.name for file in declared.folder.declarations)
     todos = list(dict.fromkeys(declared.todos))
-    evidence = [
-        line for kind, names in declared.folder.evidence.items() for line in _nested(kind, _evidence_paths(names))
-    ]
-    no_sources = [Line("sources: []"), _todo("no source is declared; list every body of data that was used or fetched")]
     return [
-        Line(_comment(f"A draft from {read}. Check every value." if read else "No declarations were found.")),
+        Line("# A draft. Check every value against the line that it cites."),
         Line("version: 1"),
         _name(declared),
-        *_base_model(declared.values),
-        *(_nested("sources", [line for source in sources for line in _source(source)]) or no_sources),
+        *_base_model(declared.values, declared.offered_base),
+        *_sources(sources, declared.offered),
         *_corpus(declared.values, sources),
-        *_nested("evidence", evidence),
         *_nested("artifacts", [line for item in declared.artifacts.values() for line in _artifact(item, declared)]),
         *map(_todo, todos[:_MOST_TODOS]),
         *([_todo(f"{len(todos) - _MOST_TODOS:,} more to-dos are not shown")] if todos[_MOST_TODOS:] else []),

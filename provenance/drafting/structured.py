@@ -179,7 +179,7 @@ def _read_keyed_source(node: _Node, context: Context, declared: Declared) -> Non
     elif _WHOLE_CORPUS.fullmatch(key.value) or _PARTS.search(key.value) or meaning_of(key.value) in ("name", "repo"):
         prose.read_item(text, (key.saying(words(key.value)), *context), declared)
     elif meaning_of(key.value) is None:
-        if role_in(key.saying(words(key.value))) and phrases.benchmarks(text):
+        if role_in(key.saying(words(key.value))) and phrases.data_sets(text):
             prose.read_passage(text, (key.saying(words(key.value)), *context), declared, is_listed=True)
         else:
             prose.read_labelled(key, text, context, declared)
@@ -229,7 +229,7 @@ def _read_record(node: _Node, context: Context, declared: Declared, *, in_source
         return False
     if in_sources or _is_about_data(node.key):
         if role_in(key) and any(
-            len(child.children()) > 1 and phrases.benchmarks(child.children()[0].text) for child in node.children()
+            len(child.children()) > 1 and phrases.data_sets(child.children()[0].text) for child in node.children()
         ):
             return False
         add_entry(entry, declared)

@@ -115,5 +115,6 @@ ABOUT_DATA = phrase(
 NOT_ABOUT_DATA = phrase(
     r"results?|metrics?|scores?|hyper ?param\w{0,6}|hardware|environment|citations?|references"
     r"|limitations|install\w{0,5}|optimi[sz]er|lora|tokenizer|model index|acknowledg\w{0,7}|eval results|quick start"
+    r"|related|see also|contact|support|authors|contribut\w{1,5}|baselines|future|todo|roadmap|alternatives?|troubleshooting"
 )
 ABOUT_ARTIFACTS = phrase(r"artifacts?|artefacts?|weights?|shards?|checkpoints?|deliverables?|(?:model|shipped) files")

@@ -1,0 +1,72 @@
+"""Which of the things that prose mentions are sources, and whether one that is kept for testing was trained on."""
+
+import re
+
+from provenance.drafting.claims import SourceClaim, Text
+from provenance.drafting.names import benchmark_at, is_test
+from provenance.drafting.vocabulary import ACQUIRED, NOT_USED, phrase
+from provenance.files.types import is_data
+
+_DATA_HOST = re.compile(r"//[^/]*(?:zenodo|figshare|dataverse)|/datasets?/|^(?:s3|gs)://", re.I)
+# `training set` and `train split` name a part of a data set, and do not say that anything was trained on it.
+_TRAINS = r"(?:train(?:s|ed|ing)?|(?:fine ?|pre ?|post ?)(?:tun|train)(?:e|es|ed|ing)?|tuned|sft)"
+_TRAINED = phrase(
+    rf"{_TRAINS}(?! (?:sets?|splits?|examples|and test)\b)(?:[\s,]{{1,3}}\S{{1,160}}){{0,7}}? (?:on|over)"
+    rf"|(?:trained|tuned) (?:with|using)|{_TRAINS} (?:data|datasets?|corpus|mix|mixture|use[sd])"
+    rf"|(?:for|in|to) {_TRAINS}|^\W{{0,4}}(?:\w{{1,12}} ){{0,3}}\(?{_TRAINS}\W{{0,3}}$|^{_TRAINS} (?:sets?|details|setup)$"
+)
+_DATA_HEADING = re.compile(
+    r"\W{0,6}(?:the |our )?(?:data|data ?sets?|data sources?|sources|corpus)(?: used)?\W{0,3}", re.I
+)
+_EVALUATED = phrase(r"eval|evals|evaluat\w{1,4}|benchmarks?|benchmarked|tested|testing|accuracy|scores?|results?")
+
+
+def is_anchored(claim: SourceClaim) -> bool:
+    """Whether a README's words point to data, and not to a paper, a script or a number in a table."""
+    url = claim.get("url") or claim.get("git")
+    if url and (is_data(url.partition("?")[0]) or _DATA_HOST.search(url) or benchmark_at(url)):
+        return True
+    has_maker = "by" in claim.lists or not claim.values.keys().isdisjoint(("provided", "parent"))
+    has_maker |= {"generated", "script"} <= claim.values.keys()
+    return not claim.values.keys().isdisjoint(("repo", "path", "unshipped")) or (has_maker and "rows" in claim.values)
+
+
+def is_described(claim: SourceClaim, words: list[Text]) -> bool:
+    """In a declaration of data, a count or an origin is enough. A mere link is as often to a paper or an author."""
+    if is_anchored(claim) or not claim.values.keys().isdisjoint(("rows", "role", "derived")):
+        return True
+    if claim.origin in ("url", "git"):
+        return any(text.find(ACQUIRED) or text.find(_TRAINED) for text in words) or _is_under_data(words)
+    return claim.origin is not None and (claim.is_listed or "script" in claim.values or "by" in claim.lists)
+
+
+def _is_under_data(words: list[Text]) -> bool:
+    return any(_DATA_HEADING.fullmatch(text.value) for text in words)
+
+
+def _is_for_testing(claim: SourceClaim) -> bool:
+    if part := claim.get("split") or claim.get("path") or claim.get("unshipped"):
+        return is_test(part)
+    benchmark = benchmark_at(claim.address, claim.get("config"))
+    return bool(benchmark and all(split.role != "train" for split in benchmark.splits.values()))
+
+
+def settle_role(claim: SourceClaim, own: list[Text], context: list[Text]) -> None:
+    """Test data shapes the model only where its own sentence, list item or heading says that it was trained on."""
+    nearest = next((text for text in (*own, *context) if text.find(_TRAINED) or text.find(_EVALUATED)), None)
+    claim.is_said_to_train = bool(nearest and nearest.find(_TRAINED) and not nearest.find(NOT_USED))
+    claim.is_under_data = _is_under_data([*own[:1], *context[:3]])
+    if "role" in claim.values or claim.is_said_to_train:
+        return
+    is_scored_on = nearest is not None and claim.is_in_readme and "train" not in claim.get("split")
+    # What came with the task under the name `validation` is the submitter's to train on.
+    if (_is_for_testing(claim) and "provided" not in claim.values) or is_scored_on:
+        claim.offer("role", claim.place.saying("evaluation", "nothing there says that it was trained on"))
+
+
+def assume_split(claim: SourceClaim) -> None:
+    """`Fine-tuned on GSM8K` means its training split, as does a trainer's setting that names none."""
+    benchmark = benchmark_at(claim.get("repo"), claim.get("config"))
+    if benchmark and claim.shapes_model and not claim.is_structured and "split" not in claim.values:
+        for name in [name for name, split in benchmark.splits.items() if split.role == "train"][:1]:
+            claim.offer("split", claim.values["repo"].saying(name, "assumed, since no split is named"))

@@ -1,0 +1,120 @@
+"""The base model, where no declaration states it in so many words."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from provenance.drafting.claims import Declared, Text
+from provenance.drafting.mentions import Mentions
+from provenance.drafting.names import is_model, published_as
+from provenance.drafting.runs import Load, Runs, loads_model, target_of, text_at
+from provenance.evidence.facts import Transfer
+from provenance.evidence.reading import CODE
+from provenance.evidence.targets import is_api_model, is_local
+
+_PLACEHOLDER = re.compile(r"(?<![a-z])(?:your|path[/_-]to|username|xxx)|\*", re.I)
+_QUOTED_ID = re.compile(r"""(?:["']|: )([A-Za-z][\w.-]{1,60}/[\w.-]{2,95})(?=["']|$)""", re.M)
+
+
+class _Candidate(NamedTuple):
+    """Ordered so that the likeliest base is the greatest."""
+
+    is_declared: bool
+    share_in_readme: float
+    is_certain: bool
+    launches: int
+    repo: Text
+    revision: str | None = None
+
+
+def _hub_id(folder: Text, known: list[str]) -> Text | None:
+    """The id of the model that a folder on the machine that trained is named for."""
+    cached = re.search(r"models--([^/]+?)--([^/]+)", folder.value)
+    name = folder.value.rpartition("/")[2]
+    same = (repo for repo in known if repo.rpartition("/")[2].lower() == name.lower())
+    repo = f"{cached[1]}/{cached[2]}" if cached else next(same, None) or published_as(name)
+    return folder.saying(repo, f"from the folder's name, {folder.value}") if repo else None
+
+
+def _candidates(loads: list[Load], runs: Runs, said: Mentions, known: list[str]) -> Iterator[_Candidate]:
+    by_target: dict[str, list[Load]] = {}
+    for load in loads:
+        by_target.setdefault(target_of(load), []).append(load)
+    for target, same in by_target.items():
+        naming = next(filter(None, map(runs.naming, same)), None)
+        named = naming or text_at(same[0].evidence, target)
+        fetched = [load for load in same if isinstance(load, Transfer)]
+        is_id = fetched or (is_model(target) and "/" in target and not is_local(target, ()))
+        repo = named if is_id else None if runs.is_output(target) else _hub_id(named, known)
+        if repo and not _PLACEHOLDER.search(repo.value):
+            mention = said.loosely(repo.value)
+            yield _Candidate(
+                is_declared=bool(naming or mention),
+                share_in_readme=mention.share if mention else 0,
+                is_certain=not all(load.is_use_guessed for load in same),
+                launches=len({launch for load in same for launch in load.trained_by}),
+                repo=repo,
+                revision=next((load.revision for load in fetched if load.revision), None),
+            )
+
+
+def _named_in_prose(declared: Declared) -> list[_Candidate]:
+    """The model that prose names most often without an id, by the fullest form of its name."""
+    ids = [
+        name.saying(repo, f"the usual id of {name.value}")
+        for name in declared.model_names
+        if (repo := published_as(name.value))
+    ]
+    names = [repo.value.partition("/")[2].lower() for repo in ids]
+    if not names:
+        return []
+    commonest = Counter(names).most_common(1)[0][0]
+    fullest = max(
+        (repo for repo, name in zip(ids, names, strict=True) if name.startswith(commonest)),
+        key=lambda repo: len(repo.value),
+    )
+    return [_Candidate(True, 1, False, 0, fullest)]
+
+
+def _written_in_code(runs: Runs, said: Mentions) -> Iterator[_Candidate]:
+    """Ids that the README names too, for a trainer whose way of loading a model is not known."""
+    found: dict[str, list[Text]] = {}
+    for text in runs.texts(*CODE, "config"):
+        for repo in text.find_all(_QUOTED_ID):
+            found.setdefault(repo.value, []).append(repo)
+    for repo, places in found.items():
+        is_other = is_api_model(repo) or is_local(repo, ()) or runs.is_output(repo) or _PLACEHOLDER.search(repo)
+        if is_model(repo) and not is_other:
+            mention = said.loosely(repo)
+            yield _Candidate(bool(mention), mention.share if mention else 0, False, len(places), places[0])
+
+
+def settle_base(declared: Declared, runs: Runs, said: Mentions, *, observed: bool) -> None:
+    """State the likeliest base if none is stated, or offer it if only code names it."""
+    if "base model" in declared.values:
+        return
+    models = [load for load in runs.loads if loads_model(load)]
+    known = [text.value for text in declared.models]
+    known += [target_of(load) for load in runs.every if loads_model(load) and isinstance(load, Transfer)]
+    trained = list(_candidates([load for load in models if load.use == "training"], runs, said, known))
+    in_prose = [_Candidate(True, 1, False, 0, text) for text in declared.tuned_models[:1]]
+    others = list(_written_in_code(runs, said)) if not trained else []
+    by_name = _named_in_prose(declared) if runs.trains and not trained else []
+    groups = [
+        sorted(group, key=lambda each: each[:4], reverse=True)
+        for group in (trained, in_prose, others, by_name)
+        if group
+    ]
+    ranked = next((group for group in groups if group[0].is_declared), groups[0] if groups else [])
+    if not ranked:
+        return
+    best = ranked[0]
+    if not (best.is_declared or observed):
+        declared.offered_base = best.repo
+        return
+    declared.state("base model", best.repo)
+    declared.state("base revision", best.repo.saying(best.revision or ""))
+    if rest := [each.repo for each in trained if each.repo.value != best.repo.value]:
+        listed = ", ".join(f"{repo.value} ({repo.cite})" for repo in rest)
+        declared.todos.append(f"keep the base of the run that made the model; other runs start from {listed}")

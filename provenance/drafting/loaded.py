@@ -1,0 +1,178 @@
+"""Sources that the runs load: claims where a command, a config or the README names them, and offers where none does."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from provenance.drafting import phrases
+from provenance.drafting.claims import Declared, SourceClaim, Text
+from provenance.drafting.entries import last_part, slug
+from provenance.drafting.folder import Folder
+from provenance.drafting.mentions import Mentions
+from provenance.drafting.names import benchmark_at, full_id, is_model, is_test, squeezed
+from provenance.drafting.runs import Load, Runs, loads_model, target_of, text_at
+from provenance.evidence.facts import FileRead, Transfer
+from provenance.evidence.reads import is_written_out
+from provenance.evidence.targets import is_local
+from provenance.evidence.uses import reaches, use_named
+from provenance.files.types import holds_rows, is_data, is_kind
+
+_ROLES = {"training": "train", "evaluation": "evaluation", "removal": "decontamination", "unknown": "train"}
+_ORIGINS = {"dataset": "repo", "git": "git", "url": "url", "storage": "url"}
+_PLACEHOLDER = re.compile(r"(?<![a-z])(?:your|path[/_-]to)(?![a-z])|\*", re.I)
+_RESULTS = re.compile(r"(?<![a-z])(?:pred|result|generation|completion|output|response|score|metric|log|run)", re.I)
+_PLAIN_NAME = re.compile(r"(?:train|test|valid|data)(?:-\d|$)")
+# A folder or glob with more files than this is one source, and not one for each file.
+_MOST_FILES = 3
+# A JSON object that is shorter than this holds settings or a prompt's template.
+_SHORTEST_JSON_DATA = 20_000
+
+
+@dataclass
+class Loaded:
+    """A source as the runs show it. `is_named` is whether a command, a config or the README names it."""
+
+    claim: SourceClaim
+    load: Load
+    is_named: bool
+
+    @property
+    def is_trained_on(self) -> bool:
+        """Whether it is seen to reach a trainer."""
+        return self.load.use == "training"
+
+
+def _claim(load: Load, place: Text, key: str, value: str) -> SourceClaim:
+    name = last_part(value) if key != "repo" else value.rpartition("/")[2]
+    if _PLAIN_NAME.match(name) and key != "repo":
+        name = f"{posixpath.basename(posixpath.dirname(value))} {name.partition('-')[0]}"
+    claim = SourceClaim(place, is_listed=False, is_loaded=True)
+    claim.offer("name", place.saying(slug(name) or "source"))
+    claim.offer("role", place.saying(_ROLES[load.use]) if _ROLES[load.use] != "train" else None)
+    claim.offer(key, place.saying(value))
+    claim.names = {squeezed(claim.get("name"))}
+    return claim
+
+
+def _fetched(load: Transfer, place: Text, runs: Runs) -> Iterator[SourceClaim]:
+    target, key = target_of(load), _ORIGINS.get(load.kind)
+    if key == "repo":
+        target = full_id(target)
+        # Outside code, a bare word is a trainer's alias or a harness's task, and no id on the Hub.
+        if "/" not in target and runs.kinds.get(load.evidence.path) not in ("python", "notebook"):
+            yield from [_claim(load, place, "unshipped", target)] if load.use == "training" else []
+            return
+    # A clone or a download is as often a trainer's code, a wheel or an installer as it is data.
+    is_data_address = key == "repo" or is_data(target.partition("?")[0]) or benchmark_at(target)
+    if not key or not is_data_address or _PLACEHOLDER.search(target):
+        return
+    for split in load.splits or ("",):
+        # Where the way to the trainer is a guess, a test split that is loaded beside the training data is not on it.
+        if not (is_test(split) and load.use == "training" and load.is_use_guessed):
+            claim = _claim(load, place, key, target)
+            for detail, value in (("split", split), ("config", load.config), ("revision", load.revision)):
+                claim.offer(detail, text_at(load.evidence, value) if value and "*" not in value else None)
+            yield claim
+
+
+def _holds_rows(name: str, folder: Folder) -> bool:
+    text = folder.tree.text(name) if is_kind(name, "json") else None
+    is_settings = text is not None and len(text) < _SHORTEST_JSON_DATA and isinstance(folder.tree.document(name), dict)
+    return name in folder.data and not is_settings
+
+
+def _shipped(read: FileRead, folder: Folder, said: Mentions) -> list[str]:
+    """The files of rows that the read opens, or their folder."""
+    opened = folder.tree.names.read_by(read)
+    if not opened and "/" in read.path and holds_rows(read.path):
+        # What is shipped may be the same rows before they were converted.
+        opened = folder.tree.names.meant(f"{posixpath.splitext(read.path)[0]}.*")[:1]
+    names = [name for name in opened if _holds_rows(name, folder)]
+    if len(names) > 1 or read.is_use_guessed:
+        names = [name for name in names if not is_test(name)]
+    if len(names) > 1 and not is_written_out(read):
+        return [name for name in names if said.exactly(name)][:_MOST_FILES] or names[-1:] * (len(names) <= _MOST_FILES)
+    if len(names) > _MOST_FILES or (len(names) > 1 and all(is_kind(name, "arrow", "parquet") for name in names)):
+        home = posixpath.commonpath(names)
+        has_test = any(is_test(name) for name in folder.data if name.startswith(f"{home}/"))
+        return [home] if home and not has_test else names[:_MOST_FILES]
+    return names
+
+
+def _read(read: FileRead, place: Text, folder: Folder, said: Mentions) -> Iterator[SourceClaim]:
+    path = read.path
+    if shipped := _shipped(read, folder, said):
+        for name in shipped:
+            is_input = read.use == "training" or (not _RESULTS.search(name) and (is_test(name) or "data" in name))
+            if is_input and (not is_kind(name, "text") or "data" in name or use_named(name) == "training"):
+                yield _claim(read, place, "path", name)
+    elif read.use != "training" or read.is_use_guessed or _PLACEHOLDER.search(path) or is_test(path):
+        return
+    elif phrases.REPO.fullmatch(path) and not is_local(path, folder.files) and path.split("/")[0] not in folder.folders:
+        if not is_model(path):
+            yield _claim(read, place, "repo", path)
+    elif (holds_rows(path) or "." not in posixpath.basename(path)) and not folder.tree.names.read_by(read):
+        claim = _claim(read, place, "unshipped", path)
+        claim.todos.append(f"{place.cite} names {path}, which is not in the folder; ship it and give its `path`")
+        yield claim
+
+
+def _is_mentioned(claim: SourceClaim, said: Mentions) -> bool:
+    if path := claim.get("path") or claim.get("unshipped"):
+        named = said.exactly(posixpath.basename(path))
+        references = [last_part(path), posixpath.basename(posixpath.dirname(path))]
+    else:
+        named, references = None, [claim.address, last_part(claim.address)]
+    return bool(named) or any(map(said.loosely, references))
+
+
+def _identity(claim: SourceClaim) -> tuple[str, ...]:
+    # Two addresses of one file are mirrors, and two folders with it are two machines.
+    where = claim.get("repo").lower() or claim.get("path") or claim.get("git")
+    where = where or posixpath.basename(claim.get("url") or claim.get("unshipped"))
+    return where, claim.get("split").partition("[")[0], claim.get("config")
+
+
+def _is_made(each: Loaded, found: list[Loaded], runs: Runs) -> bool:
+    """Whether the project's own code writes the file from something else that it loads."""
+    if not isinstance(each.load, FileRead):
+        return False
+    path = each.load.path
+    writers = [
+        load
+        for load in runs.loads
+        if not loads_model(load) and target_of(load) != path and any(reaches(to, path) for to in load.written_to)
+    ]
+    if "path" in each.claim.values:
+        # Shipped rows stand in for what they were made from, unless that has a place of its own.
+        placed = [other.load for other in found if "unshipped" not in other.claim.values]
+        return any(load is other or target_of(load) == target_of(other) for load in writers for other in placed)
+    return bool(writers)
+
+
+def loaded_sources(declared: Declared, runs: Runs, said: Mentions) -> list[Loaded]:
+    """Each body of data that a run fetches or reads, once, with those that are trained on first."""
+    found = []
+    for load in runs.loads:
+        if loads_model(load):
+            continue
+        naming = runs.naming(load)
+        place = naming or text_at(load.evidence, target_of(load))
+        claims = (
+            _fetched(load, place, runs) if isinstance(load, Transfer) else _read(load, place, declared.folder, said)
+        )
+        is_named = bool(naming) or runs.names_product_of(load)
+        found += [Loaded(claim, load, is_named or _is_mentioned(claim, said)) for claim in claims]
+    found = [each for each in found if not _is_made(each, found, runs)]
+    if any(each.is_trained_on and "unshipped" not in each.claim.values for each in found):
+        found = [each for each in found if "unshipped" not in each.claim.values]
+    distinct: dict[tuple[str, ...], Loaded] = {}
+    order = ("training", "removal", "evaluation", "unknown")
+    for each in sorted(
+        found, key=lambda each: (order.index(each.load.use), each.load.is_use_guessed, not each.is_named)
+    ):
+        distinct.setdefault(_identity(each.claim), each)
+    # A load that takes no split is followed by the code's choice of one.
+    split = {where for where, split, _ in distinct if split}
+    return [each for (where, part, _), each in distinct.items() if part or where not in split]
