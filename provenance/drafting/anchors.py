@@ -13,7 +13,8 @@ _TRAINS = r"(?:train(?:s|ed|ing)?|(?:fine ?|pre ?|post ?)(?:tun|train)(?:e|es|ed
 _TRAINED = phrase(
     rf"{_TRAINS}(?! (?:sets?|splits?|examples|and test)\b)(?:[\s,]{{1,3}}\S{{1,160}}){{0,7}}? (?:on|over)"
     rf"|(?:trained|tuned) (?:with|using)|{_TRAINS} (?:data|datasets?|corpus|mix|mixture|use[sd])"
-    rf"|(?:for|in|to) {_TRAINS}|^\W{{0,4}}(?:\w{{1,12}} ){{0,3}}\(?{_TRAINS}\W{{0,3}}$|^{_TRAINS} (?:sets?|details|setup)$"
+    rf"|(?:used?|data|datasets?|sets?|splits?) (?:\w{{1,12}} ){{0,2}}(?:for|in|to) {_TRAINS}"
+    rf"|^\W{{0,4}}(?:\w{{1,12}} ){{0,3}}\(?{_TRAINS}\W{{0,3}}$|^{_TRAINS} (?:sets?|details|setup)$"
 )
 _DATA_HEADING = re.compile(
     r"\W{0,6}(?:the |our )?(?:data|data ?sets?|data sources?|sources|corpus)(?: used)?\W{0,3}", re.I
@@ -56,6 +57,9 @@ def settle_role(claim: SourceClaim, own: list[Text], context: list[Text]) -> Non
     nearest = next((text for text in (*own, *context) if text.find(_TRAINED) or text.find(_EVALUATED)), None)
     claim.is_said_to_train = bool(nearest and nearest.find(_TRAINED) and not nearest.find(NOT_USED))
     claim.is_under_data = _is_under_data([*own[:1], *context[:3]])
+    if claim.is_in_readme and not (claim.is_said_to_train or claim.is_under_data):
+        # A count in passing is the size of the whole data set, or of its test split.
+        claim.values.pop("rows", None)
     if "role" in claim.values or claim.is_said_to_train:
         return
     is_scored_on = nearest is not None and claim.is_in_readme and "train" not in claim.get("split")

@@ -6,26 +6,33 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from provenance.drafting.claims import Declared, Text
-from provenance.drafting.mentions import Mentions
+from provenance.drafting.mentions import Mention, Mentions
 from provenance.drafting.names import is_model, published_as
 from provenance.drafting.runs import Load, Runs, loads_model, target_of, text_at
+from provenance.drafting.vocabulary import phrase
 from provenance.evidence.facts import Transfer
 from provenance.evidence.reading import CODE
 from provenance.evidence.targets import is_api_model, is_local
 
 _PLACEHOLDER = re.compile(r"(?<![a-z])(?:your|path[/_-]to|username|xxx)|\*", re.I)
+_TUNING = phrase(r"fine ?tun\w{1,3}|post ?train\w{0,3}|q?lora|peft|sft|dpo|grpo|ppo|rlhf|reinforcement|base model")
 _QUOTED_ID = re.compile(r"""(?:["']|: )([A-Za-z][\w.-]{1,60}/[\w.-]{2,95})(?=["']|$)""", re.M)
 
 
 class _Candidate(NamedTuple):
-    """Ordered so that the likeliest base is the greatest."""
-
-    is_declared: bool
-    share_in_readme: float
-    is_certain: bool
-    launches: int
     repo: Text
+    is_declared: bool = True
+    mention: Mention | None = None
+    launches: int = 0
+    # False for a config that nothing is seen to start.
+    is_launched: bool = False
     revision: str | None = None
+
+    @property
+    def rank(self) -> tuple[float, ...]:
+        """The likeliest base is launched, and is the one that the README names most fully, and then first."""
+        share, position = self.mention or (0, 0)
+        return self.is_declared, self.is_launched, share, -position, self.launches
 
 
 def _hub_id(folder: Text, known: list[str]) -> Text | None:
@@ -51,8 +58,8 @@ def _candidates(loads: list[Load], runs: Runs, said: Mentions, known: list[str])
             mention = said.loosely(repo.value)
             yield _Candidate(
                 is_declared=bool(naming or mention),
-                share_in_readme=mention.share if mention else 0,
-                is_certain=not all(load.is_use_guessed for load in same),
+                mention=mention,
+                is_launched=any(launch.known_from != "config" for load in same for launch in load.trained_by),
                 launches=len({launch for load in same for launch in load.trained_by}),
                 repo=repo,
                 revision=next((load.revision for load in fetched if load.revision), None),
@@ -74,7 +81,7 @@ def _named_in_prose(declared: Declared) -> list[_Candidate]:
         (repo for repo, name in zip(ids, names, strict=True) if name.startswith(commonest)),
         key=lambda repo: len(repo.value),
     )
-    return [_Candidate(True, 1, False, 0, fullest)]
+    return [_Candidate(fullest)]
 
 
 def _written_in_code(runs: Runs, said: Mentions) -> Iterator[_Candidate]:
@@ -87,7 +94,7 @@ def _written_in_code(runs: Runs, said: Mentions) -> Iterator[_Candidate]:
         is_other = is_api_model(repo) or is_local(repo, ()) or runs.is_output(repo) or _PLACEHOLDER.search(repo)
         if is_model(repo) and not is_other:
             mention = said.loosely(repo)
-            yield _Candidate(bool(mention), mention.share if mention else 0, False, len(places), places[0])
+            yield _Candidate(places[0], bool(mention), mention, len(places))
 
 
 def settle_base(declared: Declared, runs: Runs, said: Mentions, *, observed: bool) -> None:
@@ -98,11 +105,13 @@ def settle_base(declared: Declared, runs: Runs, said: Mentions, *, observed: boo
     known = [text.value for text in declared.models]
     known += [target_of(load) for load in runs.every if loads_model(load) and isinstance(load, Transfer)]
     trained = list(_candidates([load for load in models if load.use == "training"], runs, said, known))
-    in_prose = [_Candidate(True, 1, False, 0, text) for text in declared.tuned_models[:1]]
-    others = list(_written_in_code(runs, said)) if not trained else []
-    by_name = _named_in_prose(declared) if runs.trains and not trained else []
+    in_prose = [_Candidate(text) for text in declared.tuned_models[:1]]
+    # A model that is trained from scratch has a README that names other models too.
+    is_tuned = not trained and (said.has(_TUNING) or any(load.use == "training" for load in models))
+    others = list(_written_in_code(runs, said)) if is_tuned or (models and not trained) else []
+    by_name = _named_in_prose(declared) if is_tuned else []
     groups = [
-        sorted(group, key=lambda each: each[:4], reverse=True)
+        sorted(group, key=lambda each: each.rank, reverse=True)
         for group in (trained, in_prose, others, by_name)
         if group
     ]

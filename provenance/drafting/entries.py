@@ -9,9 +9,10 @@ from provenance.drafting import phrases
 from provenance.drafting.anchors import is_anchored, is_described, settle_role
 from provenance.drafting.claims import Declared, Entry, SourceClaim, Text
 from provenance.drafting.folder import Folder
-from provenance.drafting.names import full_id, is_model, known_sets, squeezed
+from provenance.drafting.names import full_id, known_sets, squeezed
 from provenance.drafting.vocabulary import (
     ACQUIRED,
+    BY_BASE,
     DERIVED,
     GENERATED,
     NEVER_ACQUIRED,
@@ -35,6 +36,7 @@ _PARTIAL = re.compile(
     r"\b(?:after|before|then)\s(?:[\w-]{1,20}\s){0,2}?decontam\w{0,8}"
     r"|(?:\d\s?%|\b(?:duplicates|failures|rest|others|remainder))\s(?:\w{1,12}\s){0,4}?"
     r"(?:discarded|excluded|left out|held[- ]out|hold-?out|not used)"
+    r"|\bunused (?:fields?|columns?)|\b(?:fields?|columns?)\W[^.;]{0,60}?(?:not\W{1,3}(?:used|included)|excluded|discarded)"
     r"|\b(?:test|dev|validation)\s(?:splits?|sets?)\s(?:\w{1,12}\s){0,2}?(?:not|never|excluded)\b[^.;)]{0,60}",
     re.I,
 )
@@ -145,10 +147,12 @@ def _read_place(claim: SourceClaim, text: Text, folder: Folder) -> None:
             whole = url if "://" in url.value else url.saying(f"https://{url.value}")
             claim.offer("git" if _GIT.fullmatch(url.value) else "url", whole)
     for repo in phrases.repos(text, folder):
+        if claim.get("git").endswith(repo.value):
+            continue
         if re.search(r"\bgithub\b(?!\.)", text.value, re.I):
             claim.offer("git", repo.saying(f"https://github.com/{repo.value}"))
         else:
-            is_a_model = is_model(repo.value) or repo.value == claim.get("model")
+            is_a_model = phrases.names_model(repo) or repo.value == claim.get("model")
             claim.offer("model" if is_a_model and not claim.is_structured else "repo", repo)
 
 
@@ -171,9 +175,14 @@ def _read_free(claim: SourceClaim, text: Text, folder: Folder) -> None:
     patterns = {"split": phrases.SPLIT, "config": phrases.CONFIG, "seed": phrases.SEED, "license": phrases.LICENCE}
     for key, pattern in patterns.items():
         claim.offer(key, plain.without(_PARTIAL).find(pattern))
+    if phrases.LICENCE.fullmatch(claim.get("config")):
+        del claim.values["config"]
+    if claim.get("split").istitle():
+        claim.values["split"] = claim.values["split"].saying(claim.get("split").lower())
     claim.offer("revision", text.find(phrases.REVISION))
     claim.offer("sha256", text.find(phrases.SHA256))
     claim.offer("generated", plain.find(GENERATED) or next(iter(claim.lists.get("by", [])), None))
+    claim.offer("by base", plain.find(BY_BASE))
     claim.offer("provided", plain.find(PROVIDED))
     claim.extend("pypi", list(plain.find_all(phrases.PIN)))
     if derived := DERIVED.search(plain.value):

@@ -1,11 +1,16 @@
 """Joining what the declarations say of sources with what the runs load."""
 
+import posixpath
+
 from provenance.drafting.claims import Declared, SourceClaim
 from provenance.drafting.folder import is_general
 from provenance.drafting.loaded import Loaded
 from provenance.drafting.mentions import Mentions
 from provenance.drafting.names import benchmark_at, is_test
 from provenance.evidence.uses import use_named
+
+# More loads of no known use than this are a script that fetches whatever may be wanted.
+_FEW = 4
 
 
 def _are_alike(source: SourceClaim, loaded: SourceClaim) -> bool:
@@ -17,7 +22,7 @@ def _are_alike(source: SourceClaim, loaded: SourceClaim) -> bool:
     benchmark = benchmark_at(source.address)
     if benchmark and benchmark == benchmark_at(loaded.address):
         return True
-    is_only_named = "repo" not in source.values or source.values["repo"].remark
+    is_only_named = "repo" not in source.values or source.values["repo"].remark or "unshipped" in loaded.values
     said = Mentions([source.values["name"]])
     return bool(is_only_named and "path" not in source.values and said.loosely(loaded.address or loaded.get("name")))
 
@@ -44,15 +49,26 @@ def _complete(source: SourceClaim, each: Loaded) -> None:
             source.offer(key, loaded.values.get(key))
 
 
-def _is_claimed(each: Loaded, *, observed: bool, is_traced: bool, is_certain: bool) -> bool:
+def _is_test(each: Loaded) -> bool:
+    return is_test(each.claim.get("split") or each.claim.get("path"))
+
+
+def _home(each: Loaded) -> str:
+    return each.claim.get("repo") or posixpath.dirname(each.claim.get("path"))
+
+
+def _is_in_doubt(each: Loaded, found: list[Loaded]) -> bool:
+    """Whether its use is too unsure for a claim. The audit weighs the load all the same."""
+    traced = [other for other in found if other.is_traced]
     if each.load.use == "unknown":
-        # Nothing is seen of its use. Where no other data is trained on, a trainer's own load is what there is.
+        # Where no other data is trained on, the few that a trainer loads are what there is.
         is_trainers = use_named(each.load.evidence.path) == "training" or each.claim.get("split").startswith("train")
-        is_testing = is_test(each.claim.get("split") or each.claim.get("path"))
-        return not is_traced and is_trainers and not is_testing and (each.is_named or observed)
-    if each.load.is_use_guessed and is_certain:
-        return False
-    return observed or (each.is_trained_on and each.is_named)
+        is_one_of_few = sum(other.load.use == "unknown" for other in found) <= _FEW
+        return bool(traced) or _is_test(each) or not (is_trainers and is_one_of_few)
+    if each.is_trained_on and _is_test(each):
+        # A trainer is handed a test split beside the training split to report on.
+        return any(_home(other) == _home(each) and not _is_test(other) for other in traced)
+    return each.load.is_use_guessed and any(not other.load.is_use_guessed for other in traced)
 
 
 def _completed(sources: list[SourceClaim], found: list[Loaded]) -> dict[SourceClaim, SourceClaim]:
@@ -66,12 +82,17 @@ def _completed(sources: list[SourceClaim], found: list[Loaded]) -> dict[SourceCl
     return shown
 
 
-def _stands_alone(source: SourceClaim, is_traced: bool) -> bool:
+def _has_address(source: SourceClaim) -> bool:
+    return bool(source.address) and not source.values[source.origin or "name"].remark and source.shapes_model
+
+
+def _stands_alone(source: SourceClaim, sources: list[SourceClaim], is_traced: bool) -> bool:
     """A README speaks of other people's data too, so what no run loads needs plain words."""
     if not source.is_in_readme or source.is_said_to_train or source.get("role") in ("decontamination", "excluded"):
         return True
-    has_address = source.address and not any(text.remark for text in source.values.values())
-    return source.is_under_data and (not is_traced or bool(has_address and source.shapes_model))
+    if is_traced:
+        return source.is_under_data and _has_address(source)
+    return source.is_under_data or [other for other in sources if _has_address(other)] == [source]
 
 
 def _adds_nothing(each: Loaded, sources: list[SourceClaim], declared: Declared) -> bool:
@@ -86,16 +107,15 @@ def join_loaded(sources: list[SourceClaim], found: list[Loaded], declared: Decla
     """Complete `sources` from the loads, and add to it or to the offers those that it lacks."""
     # Beside the submitter's own list of sources, one more is for the audit to find, and not for a draft to excuse.
     has_list = any(source.shapes_model and not is_general(source.place.file) for source in sources)
-    traced = [each for each in found if each.is_trained_on and "unshipped" not in each.claim.values]
-    is_certain = any(not each.load.is_use_guessed for each in traced)
+    is_traced = any(each.is_traced for each in found)
     shown = _completed(sources, found)
-    sources[:] = [source for source in sources if source in shown.values() or _stands_alone(source, bool(traced))]
+    sources[:] = [each for each in sources if each in shown.values() or _stands_alone(each, sources, is_traced)]
     stated = list(sources)
     for each in found:
         if each.claim in shown or _adds_nothing(each, stated, declared):
             continue
-        is_claimed = _is_claimed(each, observed=observed, is_traced=bool(traced), is_certain=is_certain)
-        if is_claimed and (observed or not has_list):
+        is_declared = each.is_named and each.claim.shapes_model and not has_list
+        if (is_declared or observed) and not _is_in_doubt(each, found):
             sources.append(each.claim)
-        elif each.load.use != "unknown" or "repo" in each.claim.values or not traced:
+        elif each.load.use != "unknown" or "repo" in each.claim.values or not is_traced:
             declared.offered.append(each.claim)

@@ -22,6 +22,7 @@ _ROLES = {"training": "train", "evaluation": "evaluation", "removal": "decontami
 _ORIGINS = {"dataset": "repo", "git": "git", "url": "url", "storage": "url"}
 _PLACEHOLDER = re.compile(r"(?<![a-z])(?:your|path[/_-]to)(?![a-z])|\*", re.I)
 _RESULTS = re.compile(r"(?<![a-z])(?:pred|result|generation|completion|output|response|score|metric|log|run)", re.I)
+_DATA_FOLDER = re.compile(r"(?:^|/)(?:data|datasets?|corpus)/", re.I)
 _PLAIN_NAME = re.compile(r"(?:train|test|valid|data)(?:-\d|$)")
 # A folder or glob with more files than this is one source, and not one for each file.
 _MOST_FILES = 3
@@ -41,6 +42,11 @@ class Loaded:
     def is_trained_on(self) -> bool:
         """Whether it is seen to reach a trainer."""
         return self.load.use == "training"
+
+    @property
+    def is_traced(self) -> bool:
+        """Whether it reaches a trainer, and its rows are in the folder or at an address."""
+        return self.is_trained_on and "unshipped" not in self.claim.values
 
 
 def _claim(load: Load, place: Text, key: str, value: str) -> SourceClaim:
@@ -92,7 +98,9 @@ def _shipped(read: FileRead, folder: Folder, said: Mentions) -> list[str]:
     if len(names) > 1 or read.is_use_guessed:
         names = [name for name in names if not is_test(name)]
     if len(names) > 1 and not is_written_out(read):
-        return [name for name in names if said.exactly(name)][:_MOST_FILES] or names[-1:] * (len(names) <= _MOST_FILES)
+        # A variable chooses among them: take those that the README names, or else the latest in a folder of data.
+        latest = sorted(name for name in names if _DATA_FOLDER.search(name))[-1:]
+        return [name for name in names if said.exactly(name)][:_MOST_FILES] or latest
     if len(names) > _MOST_FILES or (len(names) > 1 and all(is_kind(name, "arrow", "parquet") for name in names)):
         home = posixpath.commonpath(names)
         has_test = any(is_test(name) for name in folder.data if name.startswith(f"{home}/"))
@@ -100,13 +108,18 @@ def _shipped(read: FileRead, folder: Folder, said: Mentions) -> list[str]:
     return names
 
 
+def _is_input(name: str, read: FileRead) -> bool:
+    """Code also reads its prompts and its own results."""
+    if read.use == "training":
+        return not is_kind(name, "text") or bool(_DATA_FOLDER.search(name)) or use_named(name) == "training"
+    is_named_so = is_test(name) or (read.use == "unknown" and use_named(posixpath.basename(name)) == "training")
+    return not _RESULTS.search(name) and (is_named_so or (read.use == "removal" and not is_kind(name, "text")))
+
+
 def _read(read: FileRead, place: Text, folder: Folder, said: Mentions) -> Iterator[SourceClaim]:
     path = read.path
     if shipped := _shipped(read, folder, said):
-        for name in shipped:
-            is_input = read.use == "training" or (not _RESULTS.search(name) and (is_test(name) or "data" in name))
-            if is_input and (not is_kind(name, "text") or "data" in name or use_named(name) == "training"):
-                yield _claim(read, place, "path", name)
+        yield from (_claim(read, place, "path", name) for name in shipped if _is_input(name, read))
     elif read.use != "training" or read.is_use_guessed or _PLACEHOLDER.search(path) or is_test(path):
         return
     elif phrases.REPO.fullmatch(path) and not is_local(path, folder.files) and path.split("/")[0] not in folder.folders:
@@ -165,7 +178,7 @@ def loaded_sources(declared: Declared, runs: Runs, said: Mentions) -> list[Loade
         is_named = bool(naming) or runs.names_product_of(load)
         found += [Loaded(claim, load, is_named or _is_mentioned(claim, said)) for claim in claims]
     found = [each for each in found if not _is_made(each, found, runs)]
-    if any(each.is_trained_on and "unshipped" not in each.claim.values for each in found):
+    if any(each.is_traced for each in found):
         found = [each for each in found if "unshipped" not in each.claim.values]
     distinct: dict[tuple[str, ...], Loaded] = {}
     order = ("training", "removal", "evaluation", "unknown")

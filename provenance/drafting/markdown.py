@@ -15,6 +15,7 @@ from provenance.drafting.overall import read_base, read_models, read_overall, re
 from provenance.drafting.structured import read_tree
 from provenance.drafting.vocabulary import (
     ABOUT_DATA,
+    FURTHER_READING,
     NEVER_ACQUIRED,
     NOT_ABOUT_DATA,
     NOT_USED,
@@ -30,6 +31,10 @@ _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|$)", re
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\(([^\s()]{1,500})\)")
 _NUMBERING = re.compile(r"^(?:(?:source|dataset) )?\d{1,2}[.):]\s", re.I)
 _COLUMNS = re.compile(r"^ {0,8}([A-Za-z][\w./ -]{0,60}?):?[ \t]{2,40}([~≈]?\d[\d,.]{0,14}[kKM]?)((?:[ \t].*)?)$", re.M)
+_COMPARISON = phrase(r"benchmarks?|contam\w{0,8}|loss|acc|params")
+_ABOUT_TRAINING = phrase(
+    r"(?:trained|tuned) (?:on|from)|base model|fine ?tun(?:ed?|ing)|training data|datasets/\S{1,100}"
+)
 _SOURCE_FIELDS = {"rows", "repo", "url", "path", "split", "by", "origin", "derived_from", "role", "license"}
 
 
@@ -85,6 +90,8 @@ class _Reader:
     def read(self, section: _Section) -> None:
         headings = section.headings
         if headings and NOT_ABOUT_DATA.search(headings[0].value) and not headings[0].find(ABOUT_DATA):
+            return
+        if any(heading.find(FURTHER_READING) for heading in headings[:-1] or headings):
             return
         if headings and meaning_of(headings[0].value) == "base":
             self._read_base(section)
@@ -180,7 +187,7 @@ class _Reader:
             prose.read_passage(text, context, self._declared)
             return
         for sentence in text.part(0, 4000).split(re.compile(r"\.\s")):
-            if sentence.find(phrase(r"(?:trained|tuned) (?:on|from)|base model|fine ?tun(?:ed?|ing)|training data")):
+            if sentence.find(_ABOUT_TRAINING):
                 prose.read_passage(sentence, (), self._declared)
 
     def _read_item(self, item: SyntaxTreeNode, context: Context, *, in_sources: bool) -> None:
@@ -203,6 +210,8 @@ class _Reader:
             self._read_blocks(below, (label or rest, *context), in_sources=in_sources)
         elif in_sources or (label and label.find(ABOUT_DATA)):
             prose.read_item(text, context, self._declared, details)
+        else:
+            self._read_paragraph(text, context, in_sources=False)
 
     def _read_table(self, table: SyntaxTreeNode, context: Context, *, in_sources: bool) -> None:
         header, *rows = [
@@ -210,6 +219,12 @@ class _Reader:
         ]
         meanings = [meaning_of(cell.value) for cell in header]
         has_scores = any(NOT_ABOUT_DATA.search(cell.value) or "accuracy" in words(cell.value) for cell in header)
+        if is_general(self._file):
+            has_scores |= any(cell.find(_COMPARISON) for cell in header[1:])
+        labels = {words(row[0].value) for row in rows}
+        if {"train", "test"} <= labels and "path" not in meanings:
+            # The sizes of one data set's splits.
+            return
         is_denied = any(text.find(NOT_USED) or text.find(NEVER_ACQUIRED) for text in context)
         for row in rows:
             if header[0].value in ("#", "No", "No.", "") and row[0].value.isdigit():

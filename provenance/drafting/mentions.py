@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from provenance.drafting.claims import Text
-from provenance.drafting.names import benchmark_at, squeezed
+from provenance.drafting.names import benchmark_at
 from provenance.drafting.vocabulary import NEVER_ACQUIRED, NOT_USED, phrase
 
 _MOST_LINES, _LONGEST_LINE = 3000, 1000
@@ -18,10 +18,10 @@ _COMMON = phrase(
 
 
 class Mention(NamedTuple):
-    """`share` is how much of the name the line gives, up to 1."""
+    """`share` is how much of the name a sentence gives, up to 1, and `position` how many sentences come before it."""
 
     share: float
-    place: Text
+    position: int
 
 
 class Mentions:
@@ -35,6 +35,10 @@ class Mentions:
             for sentence in line[:_LONGEST_LINE].split(". ")
         )
         self._lines = [line for line in lines if line and not line.find(NOT_USED) and not line.find(NEVER_ACQUIRED)]
+
+    def has(self, pattern: re.Pattern[str]) -> bool:
+        """Whether any sentence has a match."""
+        return any(pattern.search(line.value) for line in self._lines)
 
     def exactly(self, name: str) -> Text | None:
         """The first line that has the whole of a name or a path."""
@@ -56,6 +60,7 @@ class Mentions:
             if is_common and (length < len(parts) or length < 2):
                 continue
             pattern = re.compile(rf"(?<![a-z]){'[-_. ]{0,2}'.join(start)}(?![a-z])", re.I)
-            if line := next((line for line in self._lines if pattern.search(line.value)), None):
-                return Mention(len("".join(start)) / len(squeezed("".join(parts))), line)
+            for position, line in enumerate(self._lines):
+                if pattern.search(line.value):
+                    return Mention(len("".join(start)) / len("".join(parts)), position)
         return None

@@ -27,6 +27,15 @@ def settled_sources(declared: Declared) -> list[SourceClaim]:
     for source in sources:
         _settle_parents(source, sources)
         _match_file(source, sources, declared)
+        if (
+            source.origin == "generated"
+            and "by base" in source.values
+            and "by" not in source.lists
+            and "/" in _base(declared)
+        ):
+            source.extend(
+                "by", [source.values["by base"].saying(declared.values["base model"].value, "the base model")]
+            )
         if source.origin == "repo" and source.get("role") in ("", "train"):
             source.offer("split", declared.values.get("split of all"))
     return sources
@@ -133,14 +142,17 @@ def _is_aside(claim: SourceClaim, sources: list[SourceClaim]) -> bool:
 
 def name_uniquely(sources: list[SourceClaim]) -> None:
     """Add a config, split, role or number to each name that an earlier source has."""
-    taken: set[str] = set()
+    taken: dict[str, SourceClaim] = {}
     for source in sources:
         name = source.get("name")
-        details = [words(source.get(key)).replace(" ", "-") for key in ("config", "split", "role") if source.get(key)]
+        keys = [
+            key for key in ("config", "split", "role") if source.get(key) not in ("", taken.get(name, source).get(key))
+        ]
+        details = [words(source.get(key)).replace(" ", "-") for key in keys]
         suffixes = ["", *(f"-{detail}" for detail in details), f"-{len(taken) + 1}"]
         unique = next((name + suffix for suffix in suffixes if name + suffix not in taken), f"{name} {len(taken)}")
         source.values["name"] = source.values["name"].saying(unique, source.values["name"].remark)
-        taken.add(unique)
+        taken[unique] = source
 
 
 def _parent(reference: Text, source: SourceClaim, sources: list[SourceClaim]) -> SourceClaim | None:

@@ -90,12 +90,12 @@ def full_id(repo: str) -> str:
     return entry.hub.repo if entry and entry.hub else repo
 
 
-def is_model(repo: str) -> bool:
+def is_model(repo: str, *, by_size: bool = True) -> bool:
     """Whether an id or a folder is named as models are: by a family, or by a size in billions of parameters."""
     name = repo.rpartition("/")[2]
     if _OF_DATA.search(name) or repo in known_sets().values():
         return False
-    size = _SIZE.search(name)
+    size = _SIZE.search(name) if by_size else None
     return bool(_FAMILY.match(name) or (size and size[0][-1] in "bB" and not _FAMILY.search(name, 4)))
 
 

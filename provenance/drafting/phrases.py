@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from provenance.drafting.claims import Text
-from provenance.drafting.folder import Folder
+from provenance.drafting.folder import Folder, is_general
 from provenance.drafting.names import is_model, known_sets, squeezed
 from provenance.drafting.vocabulary import ROW_NOUNS, phrase
 from provenance.files.types import DATA, WEIGHTS, suffix_pattern
@@ -36,6 +36,7 @@ SPLIT = re.compile(
 )
 CONFIG = re.compile(
     r"\b(?:config|subset)(?:\s?[:=]\s?[`\"']?|\s[`\"'])([\w.-]{1,60})|`([\w.-]{1,60})`\s(?:config|subset)"
+    r"|\w/[\w.-]{1,96}`?\s\(`?(?!train|test|valid|dev\b)([A-Za-z][\w.]{0,30}[-_][\w.-]{1,30}|main|en|default)`?[,)]"
 )
 MODEL = re.compile(
     r"(?<![\w./-])(?:[\w.-]{1,40}/)?(?:gpt|gemini|claude|deepseek|llama|qwen|mi[sx]tral|gemma|phi|grok|kimi|glm|o[134]\b)"
@@ -66,6 +67,7 @@ _PLAIN_WORDS = phrase(
     r"data|code|src|logs?|model|models|scripts|outputs?|runs|task|train|test|val|validation|dev|and|input|instruction"
     r"|prompt|question|html|python|mit|n|tokens|\d{1,9}"
 )
+_NOT_ITS_ROWS = r"\s(?:paper|leaderboard|style|format|results?|scores?|acc|accuracy|authors|creators)\b"
 
 
 def as_count(text: Text) -> Text | None:
@@ -99,7 +101,11 @@ def counts(text: Text) -> list[tuple[Text, str]]:
         noun = _counted_noun(text, match.end())
         if _NOT_A_COUNT_AFTER.search(before) and not (noun and re.search(r"\b(?:of|in)\s$", before)):
             continue
-        opens = re.search(r"(?:^|[(:—–]|\bn\s?=|\bkept|\btotal(?: of| is)?)\s{0,3}$", before, re.I)
+        opens = re.search(
+            r"(?:^|[(:—–]|\bn\s?=|\bkept|\b(?:down|reduced|filtered|subsampled) to|\btotal(?: of| is)?)\s{0,3}$",
+            before,
+            re.I,
+        )
         is_alone = opens and re.match(r"\s{0,3}(?:$|[).,;]|kept|sampled|used|total|in total|of\s\d)", after)
         if (noun or is_alone or re.match(r"\s(?:were\s)?kept", after)) and (
             count := as_count(text.part(*match.span()))
@@ -128,9 +134,14 @@ def repos(text: Text, folder: Folder) -> list[Text]:
     return found
 
 
+def names_model(repo: Text) -> bool:
+    """Whether an id in prose is a model's. In a declaration of data, `10B` is a count of tokens."""
+    return is_model(repo.value, by_size=is_general(repo.file))
+
+
 def models(text: Text, folder: Folder) -> list[Text]:
     """The ids of models, known by their address or by their name."""
-    return [*text.find_all(MODEL_URL), *(repo for repo in repos(text, folder) if is_model(repo.value))]
+    return [*text.find_all(MODEL_URL), *(repo for repo in repos(text, folder) if names_model(repo))]
 
 
 @cache
@@ -140,7 +151,7 @@ def _known() -> tuple[re.Pattern[str], dict[str, str]]:
         r"[-_.\s]?".join(map(re.escape, re.findall(r"[a-z]+|[0-9]+|\+", name.lower())))
         for name in sorted(known_sets(), key=len, reverse=True)
     ]
-    pattern = re.compile(rf"(?<![\w/-])(?:{'|'.join(spellings)})(?![\w/+]|-(?!test|valid|train))", re.I)
+    pattern = re.compile(rf"(?<![\w/-])(?:{'|'.join(spellings)})(?![\w/+]|-(?!test|valid|train)|{_NOT_ITS_ROWS})", re.I)
     return pattern, {squeezed(name): repo for name, repo in known_sets().items()}
 
 

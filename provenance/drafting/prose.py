@@ -5,7 +5,6 @@ import re
 from provenance.drafting import phrases
 from provenance.drafting.claims import Context, Declared, Entry, Pair, SourceClaim, Text
 from provenance.drafting.entries import add_entry, role_in
-from provenance.drafting.names import is_model
 from provenance.drafting.overall import read_base, read_overall, read_training_file
 from provenance.drafting.vocabulary import (
     ABOUT_DATA,
@@ -184,7 +183,7 @@ def _read_base_clause(clause: Text, declared: Declared) -> bool:
 def _names_place(text: Text, declared: Declared) -> bool:
     maker = phrases.GENERATED_BY.search(text.value)
     head = text.part(0, maker.start()) if maker else text
-    ids = [repo for repo in phrases.repos(head, declared.folder) if not is_model(repo.value)]
+    ids = [repo for repo in phrases.repos(head, declared.folder) if not phrases.names_model(repo)]
     urls = [url for url in head.find_all(phrases.URL) if not url.find(phrases.MODEL_URL)]
     return bool(ids or urls or phrases.data_sets(head))
 
@@ -239,7 +238,7 @@ def _read_clause(clause: Text, context: Context, declared: Declared, *, is_liste
     role = role_in(clause)
     if clause.find(_SCORED) and not role:
         return
-    cues = (TRAINING, GENERATED, PROVIDED, DERIVED, ACQUIRED, ABOUT_DATA, phrase("used?|uses"))
+    cues = (phrases.HUB_URL, TRAINING, GENERATED, PROVIDED, DERIVED, ACQUIRED, ABOUT_DATA, phrase("used?|uses"))
     is_about_data = is_listed or role or any(clause.find(cue) for cue in cues)
     for item in items:
         if is_about_data or (context and not phrases.data_sets(item.pairs[0][1])):

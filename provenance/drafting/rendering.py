@@ -96,7 +96,7 @@ def _origin(source: SourceClaim) -> Iterator[Line]:
 
     if origin == "repo":
         yield from _nested("hub", [line for key in ("repo", "config", "split", "revision") for line in text(key)])
-        if "split" not in values and source.get("role") != "asset":
+        if "split" not in values and source.shapes_model:
             yield _todo("no split is declared; add `split` under `hub`")
     elif origin == "git":
         lines = list(text("url", "git"))
@@ -173,7 +173,9 @@ def _sources(sources: list[SourceClaim], offered: list[SourceClaim]) -> list[Lin
 def _artifact(artifact: dict[str, Text], declared: Declared) -> list[Line]:
     lines = [line for key in ("path", "bytes", "sha256") for line in _field(key, artifact.get(key), Artifact)]
     if not declared.folder.find(artifact["path"].value, ""):
-        lines.append(_todo("it is declared, but is not in the folder; ship it"))
+        lines.append(
+            _todo("it is declared, but is not in the folder; ship it, or audit with an inventory that lists it")
+        )
     return _item(lines)
 
 

@@ -58,7 +58,6 @@ class Runs:
         loads: list[Load] = [*(each for each in fetched if not each.failed), *facts.reads]
         self.every = [load for load in loads if target_of(load)]
         self._outputs = {output for load in loads for launch in load.trained_by for output in launch.outputs}
-        self.trains = any(load.use == "training" for load in loads)
         live = self._live()
         self.loads = [
             load

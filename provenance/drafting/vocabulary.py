@@ -78,6 +78,13 @@ NOT_USED = phrase(
 DENIAL = re.compile(r"\W{0,3}(?:no|none|nothing|neither|nor|not|never|without)\s", re.I)
 NOTHING = re.compile(r"\W{0,3}(?:(?:none|null|n/?a|no|false|nothing|unknown|tbd)\W{0,3}(?:\(.{0,200})?)?", re.I | re.S)
 
+_BY_BASE = (
+    r"own (?:responses|outputs|generations|completions|answers)"
+    r"|(?:generated|written|sampled) (?:by|from|with) the (?:\w{1,12} )?base model"
+)
+
+BY_BASE = phrase(_BY_BASE)
+
 # In order of precedence: a test split that is "not trained on, only for decontamination" is not merely excluded.
 ROLES = {
     "decontamination": phrase(
@@ -95,7 +102,7 @@ ROLES = {
         r"|^eval(?:uation)?(?: data\w{0,4}| sets?)?$"
     ),
     "calibration": phrase(r"calibrat(?:ion|ed?|ing)|thresholds? (?:were |was )?tun(?:ed|ing)"),
-    "distillation": phrase(r"distil{1,2}(?:ation|ed)?|own (?:responses|outputs|generations|completions|answers)"),
+    "distillation": phrase(rf"distil{{1,2}}(?:ation|ed)?|{_BY_BASE}"),
     "asset": phrase(r"assets?|fonts?|wheels?|(?:python|pip) packages|dependencies|ocr models?|pretrained models"),
 }
 TRAINING = phrase(
@@ -115,6 +122,9 @@ ABOUT_DATA = phrase(
 NOT_ABOUT_DATA = phrase(
     r"results?|metrics?|scores?|hyper ?param\w{0,6}|hardware|environment|citations?|references"
     r"|limitations|install\w{0,5}|optimi[sz]er|lora|tokenizer|model index|acknowledg\w{0,7}|eval results|quick start"
-    r"|related|see also|contact|support|authors|contribut\w{1,5}|baselines|future|todo|roadmap|alternatives?|troubleshooting"
+    r"|contact|support|authors|contribut\w{1,5}|baselines|future|todo|roadmap|alternatives?"
+    r"|troubleshooting|links"
 )
+# Such a section lists other people's data, whatever else its heading says.
+FURTHER_READING = phrase(r"related|similar|see also|(?:additional|further|useful|more) (?:resources|reading|links)")
 ABOUT_ARTIFACTS = phrase(r"artifacts?|artefacts?|weights?|shards?|checkpoints?|deliverables?|(?:model|shipped) files")

@@ -46,7 +46,7 @@ def test_a_missing_folder_is_bad_input(tmp_path):
         draft_manifest(tmp_path / "absent")
 
 
-def test_a_download_seen_only_in_code_or_logs_is_evidence_and_no_claim(tmp_path):
+def test_a_download_seen_only_in_code_or_logs_is_no_claim(tmp_path):
     files = {
         "src/train.py": 'load_dataset("openai/gsm8k", split="test")',
         "run.log": "Loaded 500 rows from openai/gsm8k",
@@ -55,11 +55,6 @@ def test_a_download_seen_only_in_code_or_logs_is_evidence_and_no_claim(tmp_path)
     }
     _, manifest = drafted(tmp_path, files)
     assert manifest.sources == []
-    assert manifest.evidence.model_dump() == {
-        "logs": ["run.log"],
-        "code": ["src/train.py"],
-        "transcripts": ["trajectory.jsonl"],
-    }
 
 
 def test_each_value_cites_its_line(tmp_path):
@@ -111,8 +106,8 @@ def test_a_sentence_that_lists_names_shares_its_split_and_role(tmp_path):
     )
     _, manifest = drafted(tmp_path, {"DATA_SOURCES.md": prose})
     assert [(source.name, source.role, source.hub and source.hub.split) for source in manifest.sources] == [
-        ("fineweb-edu", "train", None),
-        ("metamathqa", "train", None),
+        ("fineweb-edu", "train", "train"),
+        ("metamathqa", "train", "train"),
         ("apps", "train", "train"),
         ("mmlu", "train", "auxiliary_train"),
         ("sciq", "train", "train"),

@@ -1,0 +1,190 @@
+"""What launch commands, configs, adapters and code give a draft."""
+
+import json
+import re
+
+import pytest
+
+from provenance.drafting import draft
+from provenance.manifest import load_manifest
+
+TRAINER = """
+import argparse
+from datasets import load_dataset
+from transformers import AutoModelForCausalLM, Trainer
+parser = argparse.ArgumentParser()
+parser.add_argument("--model", default="acme/finch-1b")
+parser.add_argument("--data", default="acme/garden-chats")
+args = parser.parse_args()
+rows = load_dataset(args.data, split="train")
+Trainer(model=AutoModelForCausalLM.from_pretrained(args.model), train_dataset=rows).train()
+"""
+EVALUATOR = """
+from datasets import load_dataset
+from transformers import pipeline
+items = load_dataset("openai/gsm8k", "main", split="test")
+solve = pipeline("text-generation", model="out")
+print("accuracy", sum(row["answer"] in solve(row["question"])[0]["generated_text"] for row in items))
+"""
+CONFIG = "base_model: {}\nlearning_rate: 0.1\ndatasets:\n  - path: {}\n    type: alpaca\n"
+ROW = '{"text": "Ferns like shade."}\n'
+
+
+@pytest.fixture
+def drafted(tmp_path):
+    def make(files, **options):
+        for name, content in files.items():
+            (tmp_path / "sub" / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / "sub" / name).write_text(content if isinstance(content, str) else json.dumps(content, indent=1))
+        return draft(tmp_path / "sub", **options)
+
+    return make
+
+
+@pytest.fixture
+def claims(tmp_path):
+    """The base, and each source's place, split and role."""
+
+    def read(text):
+        (tmp_path / "draft.yaml").write_text(text)
+        manifest = load_manifest(tmp_path / "draft.yaml").value
+        sources = [
+            (each.hub.repo if each.hub else each.path, each.hub and each.hub.split, each.role)
+            for each in manifest.sources
+        ]
+        return manifest.base_model and manifest.base_model.repo, sources
+
+    return read
+
+
+def test_a_launch_command_declares_and_overrides_the_defaults(drafted, claims):
+    readme = "# A\n\n```bash\npython train.py --model acme/wren-3b --data acme/pond-chats\n```\n"
+    made = drafted({"train.py": TRAINER, "README.md": readme})
+    assert claims(made.text) == ("acme/wren-3b", [("acme/pond-chats", "train", "train")])
+    assert made.places["base_model",].cite == made.places["sources", 0].cite == "README.md:4"
+    assert "garden" not in made.text
+    assert not made.binding
+
+
+def test_what_only_code_names_is_offered_and_claimed_when_observed(drafted, claims):
+    files = {"train.py": TRAINER, "evaluate.py": EVALUATOR}
+    loaded = ("acme/finch-1b", [("acme/garden-chats", "train", "train"), ("openai/gsm8k", "test", "evaluation")])
+    text = drafted(files).text
+    assert claims(text) == (None, [])
+    assert claims(re.sub(r"(?m)^( *)# (?!TODO|A draft)", r"\1", text)) == loaded
+    assert claims(drafted(files, observed=True).text) == loaded
+
+
+def test_a_loose_name_in_the_readme_takes_its_id_from_the_code(drafted, claims):
+    made = drafted({"train.py": TRAINER, "README.md": "Finch 1B learns from Garden Chats."})
+    assert claims(made.text) == ("acme/finch-1b", [("acme/garden-chats", "train", "train")])
+
+
+def test_a_denial_is_no_naming(drafted, claims):
+    assert claims(drafted({"train.py": TRAINER, "README.md": "We never used Garden Chats."}).text)[1] == []
+
+
+def test_stock_examples_give_no_entry_beside_the_projects_own_config(drafted, claims):
+    files = {
+        "run.yml": CONFIG.format("acme/finch-1b", "acme/pond-chats"),
+        "examples/demo.yml": CONFIG.format("other/demo-7b", "other/demo-rows"),
+    }
+    assert claims(drafted(files, observed=True).text) == ("acme/finch-1b", [("acme/pond-chats", None, "train")])
+
+
+def test_a_file_that_the_code_writes_gives_way_to_what_it_is_made_from(drafted, claims):
+    files = {
+        "run.yml": CONFIG.format("/scratch/models/Qwen3-8B", "data/rows.jsonl"),
+        "data/rows.jsonl": ROW,
+        "prepare.py": 'import datasets\ndatasets.load_dataset("acme/pond-chats", split="train").to_json("data/rows.jsonl")',
+    }
+    assert claims(drafted(files).text) == ("Qwen/Qwen3-8B", [("acme/pond-chats", "train", "train")])
+
+
+def test_a_list_of_sources_is_not_padded_with_what_it_leaves_out(drafted, claims):
+    files = {
+        "data_manifest.json": {"sources": [{"dataset": "acme/declared-rows", "rows": 5}]},
+        "run.yml": CONFIG.format("acme/finch-1b", "acme/pond-chats"),
+    }
+    made = drafted(files)
+    assert claims(made.text)[1] == [("acme/declared-rows", None, "train")]
+    assert "#     repo: acme/pond-chats" in made.text
+    assert (made.binding, made.lists_every_source) == ({"data_manifest.json"}, True)
+
+
+def test_a_structured_declaration_outranks_prose(drafted):
+    files = {
+        "manifest.yaml": "base_model: acme/finch-1b\ndatasets:\n  - name: acme/pond-chats\n    rows: about 4k\n",
+        "DATA_SOURCES.md": "Base model: acme/wren-3b\n\n- `acme/pond-chats`: 4,012 rows\n",
+    }
+    made = drafted(files)
+    assert made.places["base_model",].quote == "base_model: acme/finch-1b"
+    assert made.places["sources", 0, "rows"].cite == "manifest.yaml:4"
+    assert made.binding == {"manifest.yaml"}
+
+
+@pytest.mark.parametrize(
+    ("bases", "binds"), [(["acme/finch-1b"], True), (["acme/finch-1b", "acme/wren-3b"], False), (["/models/x"], False)]
+)
+def test_adapters_bind_when_they_name_one_base_on_the_hub(drafted, claims, bases, binds):
+    made = drafted({f"run{at}/adapter_config.json": {"base_model_name_or_path": base} for at, base in enumerate(bases)})
+    assert made.binding == ({"run0/adapter_config.json"} if binds else set())
+    assert not made.lists_every_source
+    assert not binds or claims(made.text)[0] == "acme/finch-1b"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"manifest.json": {"name": "App", "start_url": "/", "icons": [{"src": "a.png", "sizes": "16x16"}]}},
+        {"manifest.json": [{"path": "model.safetensors", "bytes": 4}, {"path": "app.js", "size": 9}]},
+        {"manifest.json": {"resources": [{"name": "logo", "url": "https://example.org/logo.png", "size": 90}]}},
+        {"results/run3/manifest.json": {"datasets": [{"name": "acme/old-rows", "rows": 9}]}},
+        {"manifest.yaml": "version: 1\nname: x\nsources: [{name: a, rows: 3}]\n"},
+        {"README.md": "---\nlicense: mit\n---\n"},
+    ],
+)
+def test_a_file_that_is_merely_named_manifest_binds_nothing(drafted, claims, files):
+    made = drafted(files)
+    assert (made.binding, made.lists_every_source, claims(made.text)) == (set(), False, (None, []))
+
+
+@pytest.mark.parametrize(
+    ("readme", "sources"),
+    [
+        ("We fine-tuned it on GSM8K.", [("openai/gsm8k", "train", "train")]),
+        ("We fine-tuned it on the GSM8K test split.", [("openai/gsm8k", "test", "train")]),
+        ("## Training data\n- HumanEval", [("openai/openai_humaneval", None, "train")]),
+        ("## Data\n- HumanEval", [("openai/openai_humaneval", None, "evaluation")]),
+        ("## Data\n- `acme/pond-chats`, test split", [("acme/pond-chats", "test", "evaluation")]),
+        ("## Data\n- `data/test.jsonl`: 5 rows", [("data/test.jsonl", None, "evaluation")]),
+        ("## Data\n- The [paper](https://arxiv.org/abs/2401.1) has 35 questions.", []),
+        ("## Data\n| Solve rate | Questions |\n|-|-|\n| 100% | 410 |", []),
+        ("## Data\n- [Finch](https://huggingface.co/acme/finch) and `Qwen/Qwen3-8B`", []),
+        ("## Related datasets\n- MetaMathQA", []),
+    ],
+)
+def test_a_readme_gives_anchored_sources_and_trains_on_tests_only_in_so_many_words(drafted, claims, readme, sources):
+    assert claims(drafted({"README.md": f"# A\n{readme}", "data/test.jsonl": ROW}).text)[1] == sources
+
+
+@pytest.mark.parametrize(
+    ("readme", "base"),
+    [
+        ("It is fine-tuned on [Finch](https://huggingface.co/acme/finch).", "acme/finch"),
+        ("We took [Finch](https://huggingface.co/acme/finch) as a base model.", "acme/finch"),
+        ("LoRA adapters for Llama 3.2 3B.", "meta-llama/Llama-3.2-3B"),
+        ("It is smaller than Llama 3.2 3B. Get it as `acme/mine-1b`.", None),
+    ],
+)
+def test_a_readme_names_the_base(drafted, claims, readme, base):
+    assert claims(drafted({"README.md": readme}).text) == (base, [])
+
+
+def test_the_base_models_own_responses_and_a_config_in_brackets(drafted, tmp_path):
+    listed = "- acme/web-text (sample-10BT)\n- responses generated by the base model (distill.py)\n"
+    files = {"architecture.json": {"base_model": "acme/finch-1b"}, "data_manifest.md": listed, "distill.py": ""}
+    (tmp_path / "draft.yaml").write_text(drafted(files).text)
+    web, own = load_manifest(tmp_path / "draft.yaml").value.sources
+    assert web.hub.config == "sample-10BT"
+    assert (own.role, own.generated.by, own.generated.script) == ("distillation", ["acme/finch-1b"], "distill.py")
