@@ -88,8 +88,8 @@ def _written_in_code(runs: Runs, said: Mentions) -> Iterator[_Candidate]:
     """Ids that the README names too, for a trainer whose way of loading a model is not known."""
     found: dict[str, list[Text]] = {}
     for text in runs.texts(*CODE, "config"):
-        for repo in text.find_all(_QUOTED_ID):
-            found.setdefault(repo.value, []).append(repo)
+        for quoted in text.find_all(_QUOTED_ID):
+            found.setdefault(quoted.value, []).append(quoted)
     for repo, places in found.items():
         is_other = is_api_model(repo) or is_local(repo, ()) or runs.is_output(repo) or _PLACEHOLDER.search(repo)
         if is_model(repo) and not is_other:

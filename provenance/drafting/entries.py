@@ -36,7 +36,8 @@ _PARTIAL = re.compile(
     r"\b(?:after|before|then)\s(?:[\w-]{1,20}\s){0,2}?decontam\w{0,8}"
     r"|(?:\d\s?%|\b(?:duplicates|failures|rest|others|remainder))\s(?:\w{1,12}\s){0,4}?"
     r"(?:discarded|excluded|left out|held[- ]out|hold-?out|not used)"
-    r"|\bunused (?:fields?|columns?)|\b(?:fields?|columns?)\W[^.;]{0,60}?(?:not\W{1,3}(?:used|included)|excluded|discarded)"
+    r"|\bunused (?:fields?|columns?)"
+    r"|\b(?:fields?|columns?)\W[^.;]{0,60}?(?:not\W{1,3}(?:used|included)|excluded|discarded)"
     r"|\b(?:test|dev|validation)\s(?:splits?|sets?)\s(?:\w{1,12}\s){0,2}?(?:not|never|excluded)\b[^.;)]{0,60}",
     re.I,
 )

@@ -82,7 +82,7 @@ class Folder:
         self.files = {file.name: file for file in files}
         self.tree = Tree({file.name: file.location for file in files})
         # An unpacked archive has all its files in one folder.
-        self._wrapper = posixpath.commonprefix(list(self.files)).rpartition("/")[0] + "/"
+        self._wrapper = posixpath.commonprefix(list(self.files)).partition("/")[0] + "/"
         declaring = [file for file in files if _is_declaration(file.name, self._wrapper)]
         own = [file for file in declaring if not self.is_borrowed(file.name)]
         declarations = sorted(own, key=_precedence)

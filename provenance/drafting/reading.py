@@ -15,6 +15,7 @@ from provenance.manifest.syntax import LineError, Tree, parse_json, parse_toml
 from provenance.manifest.yaml_loader import parse_yaml
 
 _PARSERS = {".json": parse_json, ".toml": parse_toml}
+_OF_TRAINING = re.compile(r"base|data_?sets?|train|rows|examples|samples", re.I)
 _ABOUT_A_MODEL = re.compile(r"data|train|model|provenance|lineage|^architecture$")
 
 
@@ -53,6 +54,8 @@ def _is_declaration(tree: Tree, document: Text, declared: Declared) -> bool:
         return False
     if _ABOUT_A_MODEL.search(path.stem):
         return True
+    if not any(_OF_TRAINING.search(str(part)) for key in tree.lines for part in key[-1:]):
+        return False
     trial = Declared(declared.folder, structured={document.file})
     read_tree(tree, document.saying(""), trial)
     has_data = any("rows" in claim.values or "repo" in claim.values or "by" in claim.lists for claim in trial.sources)

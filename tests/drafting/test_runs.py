@@ -93,10 +93,11 @@ def test_stock_examples_give_no_entry_beside_the_projects_own_config(drafted, cl
 
 
 def test_a_file_that_the_code_writes_gives_way_to_what_it_is_made_from(drafted, claims):
+    fetch = 'load_dataset("acme/pond-chats", split="train")'
     files = {
         "run.yml": CONFIG.format("/scratch/models/Qwen3-8B", "data/rows.jsonl"),
         "data/rows.jsonl": ROW,
-        "prepare.py": 'import datasets\ndatasets.load_dataset("acme/pond-chats", split="train").to_json("data/rows.jsonl")',
+        "prepare.py": f"import datasets\ndatasets.{fetch}.to_json('data/rows.jsonl')",
     }
     assert claims(drafted(files).text) == ("Qwen/Qwen3-8B", [("acme/pond-chats", "train", "train")])
 
