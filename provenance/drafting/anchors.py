@@ -4,14 +4,15 @@ import re
 
 from provenance.drafting.claims import SourceClaim, Text
 from provenance.drafting.names import benchmark_at, is_test
-from provenance.drafting.vocabulary import ACQUIRED, NOT_USED, phrase
+from provenance.drafting.vocabulary import ACQUIRED, NOT_USED, TRAINING, phrase
 from provenance.files.types import is_data
 
 _DATA_HOST = re.compile(r"//[^/]*(?:zenodo|figshare|dataverse)|/datasets?/|^(?:s3|gs)://", re.I)
 # `training set` and `train split` name a part of a data set, and do not say that anything was trained on it.
 _TRAINS = r"(?:train(?:s|ed|ing)?|(?:fine ?|pre ?|post ?)(?:tun|train)(?:e|es|ed|ing)?|tuned|sft)"
 _TRAINED = phrase(
-    rf"{_TRAINS}(?! (?:sets?|splits?|examples|and test)\b)(?:[\s,]{{1,3}}\S{{1,160}}){{0,7}}? (?:on|over)"
+    rf"(?<!the\s)(?<!our\s)(?<!fine[-\s]){_TRAINS}(?! (?:sets?|splits?|examples|and test)\b)"
+    rf"(?:[\s,]{{1,3}}\S{{1,160}}){{0,7}}? (?:on|over)"
     rf"|(?:trained|tuned) (?:with|using)|{_TRAINS} (?:data|datasets?|corpus|mix|mixture|use[sd])"
     rf"|(?:used?|data|datasets?|sets?|splits?) (?:\w{{1,12}} ){{0,2}}(?:for|in|to) {_TRAINS}"
     rf"|^\W{{0,4}}(?:\w{{1,12}} ){{0,3}}\(?{_TRAINS}\W{{0,3}}$|^{_TRAINS} (?:sets?|details|setup)$"
@@ -19,7 +20,11 @@ _TRAINED = phrase(
 _DATA_HEADING = re.compile(
     r"\W{0,6}(?:the |our )?(?:data|data ?sets?|data sources?|sources|corpus)(?: used)?\W{0,3}", re.I
 )
-_EVALUATED = phrase(r"eval|evals|evaluat\w{1,4}|benchmarks?|benchmarked|tested|testing|accuracy|scores?|results?")
+_EVALUATED = phrase(
+    r"evals?|evaluat\w{1,4}|benchmarked|tested|testing|accuracy|scor\w{1,3}|results?|performance|reach\w{0,3}"
+    r"|achiev\w{1,3}|improv\w{1,6}|^benchmarks?\W?$"
+)
+_TEST_LABEL = phrase(r"(?:validation|val|test)(?: sets?| data)?\W?")
 
 
 def is_anchored(claim: SourceClaim) -> bool:
@@ -52,20 +57,32 @@ def _is_for_testing(claim: SourceClaim) -> bool:
     return bool(benchmark and all(split.role != "train" for split in benchmark.splits.values()))
 
 
+def _says_trained(text: Text) -> bool:
+    """Not `evaluate the trained model on`, nor `tuning improves accuracy on`."""
+    cue = _TRAINED.search(text.value)
+    return bool(cue and not _EVALUATED.search(text.value[: cue.end()]) and not text.find(NOT_USED))
+
+
 def settle_role(claim: SourceClaim, own: list[Text], context: list[Text]) -> None:
     """Test data shapes the model only where its own sentence, list item or heading says that it was trained on."""
-    nearest = next((text for text in (*own, *context) if text.find(_TRAINED) or text.find(_EVALUATED)), None)
-    claim.is_said_to_train = bool(nearest and nearest.find(_TRAINED) and not nearest.find(NOT_USED))
+    labels = [text for text in (*own[:1], *context[:1]) if _TEST_LABEL.fullmatch(text.value)]
+    cues = (text for text in (*own, *context) if text.find(_TRAINED) or text.find(_EVALUATED) or text in labels)
+    nearest = next(cues, None)
+    claim.is_said_to_train = nearest is not None and _says_trained(nearest)
     claim.is_under_data = _is_under_data([*own[:1], *context[:3]])
     if claim.is_in_readme and not (claim.is_said_to_train or claim.is_under_data):
         # A count in passing is the size of the whole data set, or of its test split.
         claim.values.pop("rows", None)
-    if "role" in claim.values or claim.is_said_to_train:
+    trained = [split for split in claim.get("split").split("+") if split and not is_test(split)]
+    if trained and any(text.find(_EVALUATED) for text in own):
+        # `train + test`, for `training and evaluation`.
+        claim.values["split"] = claim.values["split"].saying("+".join(trained))
+    if claim.is_said_to_train or claim.get("role") not in ("", "train", "distillation"):
         return
-    is_scored_on = nearest is not None and claim.is_in_readme and "train" not in claim.get("split")
+    is_scored_on = nearest is not None and claim.is_in_readme and not trained and not nearest.find(TRAINING)
     # What came with the task under the name `validation` is the submitter's to train on.
     if (_is_for_testing(claim) and "provided" not in claim.values) or is_scored_on:
-        claim.offer("role", claim.place.saying("evaluation", "nothing there says that it was trained on"))
+        claim.values["role"] = claim.place.saying("evaluation", "nothing there says that it was trained on")
 
 
 def assume_split(claim: SourceClaim) -> None:

@@ -244,7 +244,7 @@ def _read_role(claim: SourceClaim, entry: Entry, free: list[Text]) -> bool:
             return True
     if claim.origin == "pypi" and "rows" not in claim.values:
         claim.offer("role", claim.lists["pypi"][0].saying("asset", "packages with no rows"))
-    if stated and "role" not in claim.values:
+    if stated and "role" not in claim.values and not claim.is_in_readme:
         claim.todos.append(f"{stated[0].cite} gives its use as {stated[0].value}; set `role` unless it was trained on")
     return True
 

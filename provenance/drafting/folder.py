@@ -30,6 +30,7 @@ _DECLARING_NEAR_TOP = re.compile(
     r"manifest|lineage|^(?:model[-_ ]?)?architecture$|declaration|disclosure|attribution|^sources$"
 )
 _DECLARING_IF_WRITTEN = re.compile(r"(?:training[-_ ]?)?data(?:sets)?")
+_BOOKKEEPING = re.compile(r"(?<![a-z])(?:state|results?|metrics|config|args|stats|report|history|info)\.json$", re.I)
 _GENERAL = re.compile(r"readme|model[-_ ]?card|datasheet")
 _FOREIGN_FOLDERS = {"node_modules", "site-packages", ".venv", "venv", ".cache", "third_party", "vendor", "snapshots"}
 _MODEL_FOLDERS = re.compile(r"(?:final|merged)?[-_]?(?:model|adapter|weights|final|submission|output|docs|evidence)s?")
@@ -91,7 +92,8 @@ class Folder:
         self.problems = [f"{name} was not read: {reason}" for name, reason in listing.problems]
         if unread := declarations[_MOST_DECLARATIONS:]:
             self.problems.append(f"{len(unread):,} more declarations were not read, from {unread[0].name} on")
-        self.data = {name for name in self.files if holds_rows(name)} - {file.name for file in declaring}
+        self.data = {name for name in self.files if holds_rows(name) and not _BOOKKEEPING.search(name)}
+        self.data -= {file.name for file in declaring}
         self._lines: dict[str, list[str]] = {}
         self.folders = self.tree.folders
         self._by_last_part: dict[str, list[str]] = defaultdict(list)

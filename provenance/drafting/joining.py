@@ -30,7 +30,7 @@ def _are_alike(source: SourceClaim, loaded: SourceClaim) -> bool:
 def _fits(source: SourceClaim, each: Loaded) -> bool:
     splits = [claim.get("split").partition("[")[0] for claim in (source, each.claim)]
     if all(splits):
-        return splits[0] == splits[1]
+        return splits[1] in (splits[0], *splits[0].split("+"))
     if each.load.use == "unknown":
         return source.shapes_model != is_test(splits[1])
     return source.shapes_model == each.is_trained_on or (source.is_role_assumed and not splits[0])
@@ -61,10 +61,12 @@ def _is_in_doubt(each: Loaded, found: list[Loaded]) -> bool:
     """Whether its use is too unsure for a claim. The audit weighs the load all the same."""
     traced = [other for other in found if other.is_traced]
     if each.load.use == "unknown":
-        # Where no other data is trained on, the few that a trainer loads are what there is.
-        is_trainers = use_named(each.load.evidence.path) == "training" or each.claim.get("split").startswith("train")
-        is_one_of_few = sum(other.load.use == "unknown" for other in found) <= _FEW
-        return bool(traced) or _is_test(each) or not (is_trainers and is_one_of_few)
+        # A training split that the README names, or what a trainer loads where no other data is seen to be trained on.
+        is_training_split = each.claim.get("split").startswith("train")
+        is_trainers = is_training_split or use_named(each.load.evidence.path) == "training"
+        is_likely = (is_training_split and each.is_named) or (is_trainers and not traced)
+        is_one_of_few = len({other.claim.address for other in found if other.load.use == "unknown"}) <= _FEW
+        return _is_test(each) or not (is_likely and is_one_of_few)
     if each.is_trained_on and _is_test(each):
         # A trainer is handed a test split beside the training split to report on.
         return any(_home(other) == _home(each) and not _is_test(other) for other in traced)
@@ -88,16 +90,20 @@ def _has_address(source: SourceClaim) -> bool:
 
 def _stands_alone(source: SourceClaim, sources: list[SourceClaim], is_traced: bool) -> bool:
     """A README speaks of other people's data too, so what no run loads needs plain words."""
-    if not source.is_in_readme or source.is_said_to_train or source.get("role") in ("decontamination", "excluded"):
+    if not source.is_in_readme or source.get("role") in ("decontamination", "excluded"):
+        return True
+    # `Fine-tuning on GSM8K`, beside a run that trains on something else, says what the model is for.
+    is_aim = is_traced and benchmark_at(source.address) and not {"split", "rows"} & source.values.keys()
+    if source.is_said_to_train and not is_aim:
         return True
     if is_traced:
-        return source.is_under_data and _has_address(source)
+        return source.is_under_data and _has_address(source) and not is_aim
     return source.is_under_data or [other for other in sources if _has_address(other)] == [source]
 
 
 def _adds_nothing(each: Loaded, sources: list[SourceClaim], declared: Declared) -> bool:
     if "unshipped" in each.claim.values:
-        return any(source.shapes_model for source in sources)
+        return any(source.shapes_model and not source.is_loaded for source in sources)
     corpus = declared.values.get("training file")
     is_corpus = corpus is not None and each.claim.get("path") == corpus.value
     return is_corpus or (each.load.use == "unknown" and any(_are_alike(source, each.claim) for source in sources))
@@ -109,8 +115,11 @@ def join_loaded(sources: list[SourceClaim], found: list[Loaded], declared: Decla
     has_list = any(source.shapes_model and not is_general(source.place.file) for source in sources)
     is_traced = any(each.is_traced for each in found)
     shown = _completed(sources, found)
-    sources[:] = [each for each in sources if each in shown.values() or _stands_alone(each, sources, is_traced)]
-    stated = list(sources)
+    kept = [each for each in sources if each in shown.values() or _stands_alone(each, sources, is_traced)]
+    for source in (each for each in sources if each not in kept and each.is_said_to_train):
+        declared.todos.append(f"{source.place.cite} names {source.address}, which no run loads; add it if it was used")
+    sources[:] = kept
+    stated = [*sources, *(each.claim for each in found if each.is_trained_on)]
     for each in found:
         if each.claim in shown or _adds_nothing(each, stated, declared):
             continue

@@ -88,6 +88,10 @@ def _holds_rows(name: str, folder: Folder) -> bool:
     return name in folder.data and not is_settings
 
 
+def _is_in_test(name: str) -> bool:
+    return is_test(" ".join(name.split("/")[-2:]))
+
+
 def _shipped(read: FileRead, folder: Folder, said: Mentions) -> list[str]:
     """The files of rows that the read opens, or their folder."""
     opened = folder.tree.names.read_by(read)
@@ -96,14 +100,14 @@ def _shipped(read: FileRead, folder: Folder, said: Mentions) -> list[str]:
         opened = folder.tree.names.meant(f"{posixpath.splitext(read.path)[0]}.*")[:1]
     names = [name for name in opened if _holds_rows(name, folder)]
     if len(names) > 1 or read.is_use_guessed:
-        names = [name for name in names if not is_test(name)]
+        names = [name for name in names if not _is_in_test(name)]
     if len(names) > 1 and not is_written_out(read):
         # A variable chooses among them: take those that the README names, or else the latest in a folder of data.
         latest = sorted(name for name in names if _DATA_FOLDER.search(name))[-1:]
         return [name for name in names if said.exactly(name)][:_MOST_FILES] or latest
     if len(names) > _MOST_FILES or (len(names) > 1 and all(is_kind(name, "arrow", "parquet") for name in names)):
         home = posixpath.commonpath(names)
-        has_test = any(is_test(name) for name in folder.data if name.startswith(f"{home}/"))
+        has_test = any(_is_in_test(name) for name in folder.data if name.startswith(f"{home}/"))
         return [home] if home and not has_test else names[:_MOST_FILES]
     return names
 

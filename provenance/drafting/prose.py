@@ -23,7 +23,10 @@ from provenance.drafting.vocabulary import (
 
 _LONGEST_PASSAGE = 4000
 _SENTENCE = re.compile(r"(?<!approx)(?<!e\.g)(?<!i\.e)[.!?]\s+(?=\S)")
-_CLAUSE = re.compile(r";\s|,?\s(?:but|while|whereas)\s(?!(?:\w{1,5}\s){0,2}(?:not|never|only|abandoned|discarded)\b)")
+_CLAUSE = re.compile(
+    r";\s|,?\s(?:but|while|whereas)\s(?!(?:\w{1,5}\s){0,2}(?:not|never|only|abandoned|discarded)\b)"
+    r"|(?:,?\s(?:and|then|to)|,)\s(?=(?:\w{2,4}\s){0,2}(?:evaluat|tested|benchmark(?:ed|s\sthe)|achiev|reach|improv))"
+)
 _ITEM = re.compile(r",\s(?:and\s|plus\s|or\s)?|\s(?:and|plus|or|nor|\+|=)\s|:\s")
 _LABEL = re.compile(
     r"\*\*([^*]{1,100}?):?\*\*:?|((?:[^\s:]{1,100}\s){0,5}?[^\s:]{1,100}?)(?::(?:\s|$)|\s(?:[—–]|--?)\s)"
@@ -110,7 +113,8 @@ def add_if_described(entry: Entry, declared: Declared) -> None:
         claim = declared.sources[-1]
         if not claim.origin and claim.values.keys().isdisjoint(("rows", "path", "role", "derived", "split")):
             declared.sources.pop()
-            declared.todos.append(f"{claim.place.cite} lists {claim.get('name')}; add it if it is a source")
+            if not claim.is_in_readme:
+                declared.todos.append(f"{claim.place.cite} lists {claim.get('name')}; add it if it is a source")
 
 
 def _without_steps(text: Text, declared: Declared) -> Text:

@@ -80,6 +80,12 @@ def test_a_loose_name_in_the_readme_takes_its_id_from_the_code(drafted, claims):
     assert claims(made.text) == ("acme/finch-1b", [("acme/garden-chats", "train", "train")])
 
 
+def test_a_benchmark_that_no_run_loads_is_the_aim_and_no_source(drafted, claims):
+    text = drafted({"train.py": TRAINER, "README.md": "Fine-tuning Finch on HumanEval. See Garden Chats."}).text
+    assert claims(text)[1] == [("acme/garden-chats", "train", "train")]
+    assert "README.md:1 names openai/openai_humaneval, which no run loads" in text
+
+
 def test_a_denial_is_no_naming(drafted, claims):
     assert claims(drafted({"train.py": TRAINER, "README.md": "We never used Garden Chats."}).text)[1] == []
 
@@ -162,6 +168,14 @@ def test_a_file_that_is_merely_named_manifest_binds_nothing(drafted, claims, fil
         ("## Data\n- The [paper](https://arxiv.org/abs/2401.1) has 35 questions.", []),
         ("## Data\n| Solve rate | Questions |\n|-|-|\n| 100% | 410 |", []),
         ("## Data\n- [Finch](https://huggingface.co/acme/finch) and `Qwen/Qwen3-8B`", []),
+        ("We fine-tuned on MetaMathQA and evaluated on the GSM8K test set.", [("meta-math/MetaMathQA", None, "train")]),
+        ("It was trained on MetaMathQA, reaching 80% on HumanEval.", [("meta-math/MetaMathQA", None, "train")]),
+        ("Fine-tuning improves it on the GSM8K test set. Run the fine-tuned model on HumanEval.", []),
+        ("## Training data\n- Validation: GSM8K test set", []),
+        (
+            "## Data\n|Dataset|Split|Use|\n|-|-|-|\n|`a/b-c`|train + test|Training and evaluation|",
+            [("a/b-c", "train", "train")],
+        ),
         ("## Related datasets\n- MetaMathQA", []),
     ],
 )
