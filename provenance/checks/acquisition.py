@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from benchmarks_registry.catalog import Catalog
 from provenance.checks.audit import SubmissionAudit
-from provenance.checks.findings import by_way_of, chain_of, finding, folded
+from provenance.checks.findings import ASK_FOR_LOG, Judgement, by_way_of, chain_of, finding, folded
 from provenance.core.aspects import Aspect
 from provenance.core.check import CORPUS, Check, Evidence, Status
 from provenance.core.grouping import by_key
@@ -54,8 +54,7 @@ def _search_check(facts: Facts) -> Check:
     return finding(Aspect.ACQUISITION_SEARCH, CORPUS, status, summary, cited, observed=found["download"])
 
 
-def _fetched(source: Source, own: Sequence[Download]) -> tuple[Status, str, Sequence[Download]]:
-    origin = reference_of(source) or listed(source.pypi)
+def _fetched(source: Source, origin: str, own: Sequence[Download]) -> tuple[Status, str, Sequence[Download]]:
     commands = [download for download in own if download.transfer.is_command]
     if not own:
         return "unverified", f"No command that fetches {source.name} from {origin} was retained", own
@@ -83,18 +82,21 @@ def _fetched(source: Source, own: Sequence[Download]) -> tuple[Status, str, Sequ
 def _origin_check(source: Source, downloads: Sequence[Download], declaration: Evidence) -> Iterator[Check]:
     own: Sequence[Download] = [download for download in downloads if source in download.sources]
     status: Status = "declared"
+    origin = reference_of(source) or listed(source.pypi) or None
     if source.generated:
         makers = f" by {listed(source.generated.by)}" if source.generated.by else ""
         summary = f"The text of {source.name}, generated{makers}, cannot be verified"
     elif source.provided:
         summary = f"{source.name} is declared to have come with the task, which the submission cannot show"
-    elif reference_of(source) or source.pypi:
-        status, summary, own = _fetched(source, own)
+    elif origin:
+        status, summary, own = _fetched(source, origin, own)
     elif source.may_reach_model and not source.derived_from:
         summary = f"The manifest does not say where {source.name} came from"
     else:
         return
-    yield finding(Aspect.ACQUISITION_SOURCE, source.name, status, summary, [*(d.evidence for d in own), declaration])
+    cited = [*(download.evidence for download in own), declaration]
+    commands = sum(download.transfer.is_command for download in own) if origin else None
+    yield finding(Aspect.ACQUISITION_SOURCE, source.name, status, summary, cited, origin, commands)
 
 
 def _record_checks(catalog: Catalog, source: Source, declaration: Evidence) -> Iterator[Check]:
@@ -126,39 +128,43 @@ def _forbidden_claims(catalog: Catalog, manifest: Document[Manifest], policy: Po
             yield finding(Aspect.ACQUISITION_FORBIDDEN, subject, "contradicted", summary, [cited])
 
 
-def _gravity(download: Download, books: Books) -> tuple[int, Status, str]:
+def _gravity(download: Download, books: Books) -> tuple[int, Judgement]:
     """How grave an undeclared download is, with the end of a sentence that says why."""
     transfer, splits, standing = download.transfer, spelled(download.splits), books.standing(download.transfer)
     if download.feeds_training and not download.is_model:
         if books.is_surmised(transfer) and (splits or standing != "stale"):
-            return 2, "unchecked", f" and may feed training{by_way_of(transfer)}. Ask whether the trainer was handed it"
+            ask = f"whether the trainer was handed {splits or download.target}"
+            return 2, Judgement("unchecked", f" and may feed training{by_way_of(transfer)}", ask)
         if download.is_namesake and not splits:
-            return 2, "unchecked", " and feeds training. Ask whether it is a copy of the declared file of that name"
+            ask = f"whether {download.target} is a copy of the declared file of that name"
+            return 2, Judgement("unchecked", " and feeds training", ask)
         if standing == "counts" or (splits and not download.splits_are_assumed):
-            return 0, "contradicted", f" and feeds training{f' with {splits}' if splits else ''}{by_way_of(transfer)}"
+            held = f" with {splits}" if splits else ""
+            return 0, Judgement("contradicted", f" and feeds training{held}{by_way_of(transfer)}")
         if standing == "doubtful":
-            return 2, "unchecked", " and feeds one of several runs. Ask for the log of the run that made the model"
+            return 2, Judgement("unchecked", " and feeds one of several runs", ASK_FOR_LOG)
     elif splits and transfer.use in ("evaluation", "removal"):
         deed, role = (
             ("evaluated on", "evaluation") if transfer.use == "evaluation" else ("filtered against", "decontamination")
         )
-        return 3, "unverified", f" and holds {splits}, which is only {deed}; declare it with `role: {role}`"
+        return 3, Judgement("unverified", f" and holds {splits}, which is only {deed}; declare it with `role: {role}`")
     elif splits and transfer.is_stray and not transfer.is_command:
-        return 2, "unchecked", f", and an unknown program is given {splits}. Ask what that program does with it"
+        ask = f"what the program at {download.evidence.cite} does with {splits}"
+        return 2, Judgement("unchecked", f", and an unknown program is given {splits}", ask)
     elif splits and (transfer.is_command or not download.splits_are_assumed):
-        return 1, "contradicted", f" and holds {splits}"
-    return (4, "unverified", f" and may hold {splits}") if splits else (5, "unverified", "")
+        return 1, Judgement("contradicted", f" and holds {splits}")
+    return (4, Judgement("unverified", f" and may hold {splits}")) if splits else (5, Judgement("unverified", ""))
 
 
 def _undeclared_checks(downloads: Sequence[Download], books: Books) -> list[Check]:
     grave: list[Check] = []
     plain: list[Check] = []
     for target, same in by_key(downloads, lambda download: download.target).items():
-        ordered = sorted(same, key=lambda download: _gravity(download, books))
-        _, status, clause = _gravity(ordered[0], books)
+        ordered = sorted(same, key=lambda download: _gravity(download, books)[0])
+        _, (status, clause, ask) = _gravity(ordered[0], books)
         summary = f"The download of {target} at {ordered[0].evidence.cite} is not declared{clause}"
         cited = [step for each in ordered for step in chain_of(each.transfer)]
-        check = finding(Aspect.ACQUISITION_UNDECLARED, target, status, summary, cited)
+        check = finding(Aspect.ACQUISITION_UNDECLARED, target, status, summary, cited, ask=ask)
         (grave if clause else plain).append(check)
     return grave + folded(
         plain,

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from benchmarks_registry.entry import name_key
 from provenance.checks.audit import SubmissionAudit
-from provenance.checks.findings import finding
+from provenance.checks.findings import ASK_FOR_LOG, finding
 from provenance.core.aspects import Aspect
 from provenance.core.check import Check, Evidence, Status
 from provenance.core.citations import cite_file
@@ -78,22 +78,19 @@ def _policy_check(manifest: Document[Manifest], policy: Document[Policy], models
 
 def _revision(base: HubRepo, own: Sequence[Download]) -> tuple[Status, str, Sequence[Download]]:
     same = [each for each in own if same_revision(each.transfer.revision, base.revision)]
+    same.sort(key=lambda each: each.evidence.grade != "ran")
     if others := [each for each in own if other_commit(each.transfer.revision, base.revision)]:
         is_stray = bool(same) and not any(each.feeds_training for each in others)
         found = f"{others[0].evidence.cite} fetches {others[0].transfer.revision}"
         summary = f"{base.repo} is declared at revision {base.revision}, but {found}"
         return "unverified" if is_stray else "contradicted", summary, others
     if not is_commit(base.revision):
-        return "unverified", f"{base.repo} is fetched as declared, but the manifest does not pin it to a commit", own
+        return "unverified", f"{base.repo} is fetched as declared, but is not pinned to a commit", own
     loose = [each for each in own if each not in same and each.feeds_training]
     if not same or (loose and all(each.transfer.is_command for each in same)):
         summary = f"{(loose or own)[0].evidence.cite} fetches {base.repo} without pinning the declared revision"
         return "unverified", summary, loose or own
-    return (
-        "verified",
-        f"{base.repo} is fetched at the declared revision {base.revision}, at {same[0].evidence.cite}",
-        same,
-    )
+    return "verified", f"{base.repo} was fetched at the pinned revision {base.revision} ({same[0].evidence.cite})", same
 
 
 def _is_loaded(model: Download) -> bool:
@@ -117,12 +114,11 @@ def _declared_checks(
         summary = f"The declared base model is {base.repo}, but {same[0].evidence.cite} {deed}"
         cited = [*_cited(same), declaration]
         status: Status = "contradicted"
+        ask = None
         if all(books.standing(each.transfer) == "doubtful" for each in same):
-            status, summary = (
-                "unverified" if any(each.feeds_training for each in own) else "unchecked",
-                f"{summary} in one of several runs. Ask for the log of the run that made the model",
-            )
-        yield finding(Aspect.BASE_MODEL_LOADED, base.repo, status, summary, cited, base.repo, target)
+            status = "unverified" if any(each.feeds_training for each in own) else "unchecked"
+            summary, ask = f"{summary} in one of several runs", ASK_FOR_LOG
+        yield finding(Aspect.BASE_MODEL_LOADED, base.repo, status, summary, cited, base.repo, target, ask=ask)
     if own:
         status, summary, shown = _revision(base, own)
         if not rivals or status != "verified":

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from provenance.checks.audit import SubmissionAudit
 from provenance.checks.base_model import own_weights
-from provenance.checks.findings import finding, folded
+from provenance.checks.findings import ASK_FOR_LOG, finding, folded
 from provenance.checks.hit_table import rows_by
 from provenance.checks.severity import Reason
 from provenance.checks.training_data import trainer_count
@@ -28,20 +28,21 @@ def made_by_checks(audit: SubmissionAudit) -> Iterator[Check]:
     books = audit.books
     live = [launch for launch, standing in books.runs.items() if standing != "stale"]
     status: Status = "verified"
+    ask = None
     if books.tied:
         summary = f"The records tie the model to {listed(list(map(str, books.tied)))}"
     elif len(live) == 1:
         summary = f"The only run that trains is {live[0]}"
     elif live:
-        status = "unverified"
+        status, ask = "unverified", ASK_FOR_LOG
         summary = (
             f"It cannot be told which of {len(live):,} runs made the model, so the inputs of each count: "
-            f"{listed(list(map(str, live)))}. Ask for the log of the run that did"
+            f"{listed(list(map(str, live)))}"
         )
     else:
         return
     cited = [launch.evidence for launch in books.tied or live]
-    yield finding(Aspect.RUN_MODEL, CORPUS, status, summary, cited, observed=len(books.tied or live))
+    yield finding(Aspect.RUN_MODEL, CORPUS, status, summary, cited, observed=len(books.tied or live), ask=ask)
 
 
 def present_checks(audit: SubmissionAudit) -> Iterator[Check]:
@@ -72,22 +73,23 @@ def _open_input_check(same: list[OpenInput], audit: SubmissionAudit) -> Check:
     first = same[0]
     cited, place = [each.fact.evidence for each in same], first.fact.evidence.cite
     subject, what = first.path or CORPUS, first.path or "data whose name cannot be worked out"
+    deed = "makes training data from" if first.fact.through else "trains on"
     count = trainer_count(audit)
     unshipped = [each for each in manifest.training_sources if not each.path]
     by_count = (each for each in unshipped if count and each.rows and each.rows.low == each.rows.high == count.value)
     if source := first.source or next(by_count, None):
-        summary = f"{place} trains on {what}, which is taken to be the declared source {source.name}"
+        summary = f"{place} {deed} {what}, which is taken to be of the declared source {source.name}"
         return finding(Aspect.RUN_INPUT, source.name, "unverified", summary, cited)
     if first.is_accounted_for:
         summary = f"{place} makes training data from {what}, and only what it made was shipped and scanned"
         return finding(Aspect.RUN_INPUT, subject, "unverified", summary, cited)
     if first.path:
-        problem = Problem("it is not shipped, declared or downloaded", f"ask for {first.path}, which {place} trains on")
+        cause, ask = "it is not shipped, declared or downloaded", f"for {first.path}, which {place} {deed}"
     else:
-        problem = Problem(
-            "no launch or record names it", f"ask for the command that started {first.fact.evidence.path}"
-        )
-    return finding(Aspect.RUN_INPUT, subject, "unchecked", f"{place} trains on {what}", cited, problem=problem)
+        cause, ask = "no launch or record names it", f"for the command that started {first.fact.evidence.path}"
+    return finding(
+        Aspect.RUN_INPUT, subject, "unchecked", f"{place} {deed} {what}", cited, problem=Problem(cause), ask=ask
+    )
 
 
 def open_input_checks(audit: SubmissionAudit) -> list[Check]:
@@ -95,7 +97,9 @@ def open_input_checks(audit: SubmissionAudit) -> list[Check]:
     counting = [each for each in audit.books.open_inputs if audit.books.standing(each.fact) != "stale"]
     checks = [_open_input_check(same, audit) for same in by_key(counting, lambda each: each.path).values()]
     unchecked = [check for check in checks if check.status == "unchecked"]
-    asked = folded(unchecked, CORPUS, lambda names: f"Runs train on data that cannot be found. Ask for {listed(names)}")
+    asked = folded(
+        unchecked, CORPUS, lambda names: f"Runs train on {len(names):,} inputs that cannot be found", "for {}"
+    )
     return asked + [check for check in checks if check.status != "unchecked"]
 
 
@@ -125,15 +129,20 @@ def unexplained_checks(audit: SubmissionAudit) -> list[Check]:
         if rows <= audit.policy.value.max_contaminated_rows or is_claimed:
             continue
         if opened:
-            problem = Problem(f"training code opens it at {opened[0].cite}", "ask what that code does with it")
+            cause, ask = (
+                f"training code opens it at {opened[0].cite}",
+                f"what {opened[0].cite} does with {dataset.name}",
+            )
         elif dataset.role == UNDECLARED:
-            problem = Problem("nothing shows what they were used for", f"ask what {listed(names)} was used for")
+            cause, ask = "nothing shows what they were used for", f"what {listed(names)} was used for"
         else:
             cause = f"it is declared as {dataset.role}, but what the weights were trained on cannot be traced"
-            problem = Problem(cause, "ask for the code and the command that trained them")
+            ask = "for the code and the command that trained the weights"
         summary = f"{dataset.name} holds benchmark items in {counted(rows, 'row')}"
         cited = [*opened, *map(cite_file, names)]
-        checks.append(finding(Aspect.RUN_UNEXPLAINED, dataset.name, "unchecked", summary, cited, problem=problem))
+        checks.append(
+            finding(Aspect.RUN_UNEXPLAINED, dataset.name, "unchecked", summary, cited, problem=Problem(cause), ask=ask)
+        )
     return folded(
-        checks, CORPUS, lambda names: f"Benchmark items have no explanation. Ask what {listed(names)} are for"
+        checks, CORPUS, lambda names: f"Benchmark items in {len(names):,} places have no explanation", "what {} are for"
     )

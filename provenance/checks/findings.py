@@ -1,6 +1,7 @@
 """Making checks, and keeping their list short."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 from provenance.core.aspects import Aspect
 from provenance.core.check import Check, Evidence, Status
@@ -10,6 +11,15 @@ from provenance.core.wording import listed
 from provenance.evidence.facts import FileRead, Transfer
 
 _MOST_ALIKE = 5
+ASK_FOR_LOG = "for the log of the run that made the model"
+
+
+class Judgement(NamedTuple):
+    """A status with its words, and what to ask the submitter if that could settle it."""
+
+    status: Status
+    words: str
+    ask: str | None = None
 
 
 def finding(
@@ -22,9 +32,14 @@ def finding(
     observed: int | float | str | None = None,
     *,
     problem: Problem | None = None,
+    ask: str | None = None,
     cites_all: bool = False,
 ) -> Check:
-    """A check. A `problem` ends its summary, after a colon. It cites the first distinct places, or else all."""
+    """A check. A `problem`, and what to `ask` the submitter, end its summary. It cites the first places, or all."""
+    if ask and problem:
+        problem = Problem(problem.cause, f"ask {ask}")
+    elif ask:
+        summary = f"{summary.rstrip('.')}. Ask {ask}"
     if not cites_all:
         evidence = list({(each.owner, each.cite, each.quote): each for each in evidence}.values())[:MOST_CITED]
     return Check(
@@ -38,17 +53,22 @@ def finding(
         observed=observed,
         cause=problem.cause if problem else None,
         remedy=problem.remedy.rstrip(".") if problem and problem.remedy else None,
+        ask=ask,
     )
 
 
-def folded(checks: Sequence[Check], subject: str, summary: Callable[[list[str]], str]) -> list[Check]:
-    """Checks of one aspect and status: a few as they are, and many as one, summed up from their subjects."""
+def folded(checks: Sequence[Check], subject: str, summary: Callable[[list[str]], str], ask: str = "") -> list[Check]:
+    """Checks of one aspect and status: a few as they are, and many as one, summed up from their subjects.
+
+    In `ask`, `{}` stands for the subjects.
+    """
     if len(checks) <= _MOST_ALIKE:
         return list(checks)
     first, subjects = checks[0], [check.subject for check in checks]
     evidence = [cited for check in checks for cited in check.evidence[:1]]
     aspect = next(filter(first.asks, Aspect))
-    return [finding(aspect, subject, first.status, summary(subjects), evidence, None, len(checks))]
+    asked = ask.format(listed(subjects)) or None
+    return [finding(aspect, subject, first.status, summary(subjects), evidence, None, len(checks), ask=asked)]
 
 
 def chain_of(fact: Transfer | FileRead) -> list[Evidence]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from provenance.checks.audit import Audit, SubmissionAudit
-from provenance.checks.findings import finding
+from provenance.checks.findings import Judgement, finding
 from provenance.checks.split import holds_only_allowed
 from provenance.core.aspects import Aspect
 from provenance.core.check import CORPUS, Check, Status
@@ -106,38 +106,38 @@ def _ancestors(source: Source, sources: Mapping[str, Dataset]) -> list[Dataset]:
     return [sources[name] for name in names]
 
 
-def _taint(ancestor: Dataset, heir: Source, audit: Audit) -> tuple[Status, str] | None:
+def _taint(ancestor: Dataset, heir: Source, audit: Audit) -> Judgement | None:
     splits = splits_of(audit.benchmarks.catalog, ancestor.source) if ancestor.source else []
     held = audit.item_rows.get(ancestor.name, 0)
     if splits and ancestor.source and not holds_only_allowed(audit, ancestor.source, splits):
-        return "contradicted", f"which holds {spelled(splits)}"
+        return Judgement("contradicted", f"which holds {spelled(splits)}")
     if held:
         # A few leaked rows do not make a test split, and nothing says that anything was derived from those.
         status: Status = "contradicted" if 2 * held >= ancestor.rows else "unverified"
         clause = f"which holds benchmark items in {held:,} of its {counted(ancestor.rows, 'row')}"
         if status == "contradicted" and ancestor.role == "upstream" and not heir.generated:
             # Rows that were only picked show their own items. Reworded ones would not.
-            return "unchecked", f"{clause}. Ask whether {heir.name} was picked from it unchanged, or rewritten"
-        return status, clause
+            ask = f"whether {heir.name} was picked from {ancestor.name} unchanged, or rewritten"
+            return Judgement("unchecked", clause, ask)
+        return Judgement(status, clause)
     if (
         ancestor.role in ("holdout", "evaluation", "decontamination")
         and not splits
         and not audit.allowed_rows.get(ancestor.name)
     ):
-        return "unverified", f"which is declared as {ancestor.role}"
+        return Judgement("unverified", f"which is declared as {ancestor.role}")
     return None
 
 
 def _descent_checks(dataset: Dataset, source: Source, sources: Mapping[str, Dataset], audit: Audit) -> Iterator[Check]:
     tainted = [(taint, each) for each in _ancestors(source, sources) if (taint := _taint(each, source, audit))]
     if tainted and source.shapes_model:
-        (status, clause), ancestor = min(
-            tainted, key=lambda pair: (pair[0][0] != "contradicted", pair[0][0] != "unchecked")
+        (status, clause, ask), ancestor = min(
+            tainted, key=lambda pair: (pair[0].status != "contradicted", pair[0].status != "unchecked")
         )
         summary = f"{dataset.name} shapes the model and is derived from {ancestor.name}, {clause}"
-        yield finding(
-            Aspect.LINEAGE_DESCENT, dataset.name, status, summary, [*dataset.declarations, *ancestor.declarations]
-        )
+        cited = [*dataset.declarations, *ancestor.declarations]
+        yield finding(Aspect.LINEAGE_DESCENT, dataset.name, status, summary, cited, ask=ask)
 
 
 def _upstream_checks(sources: Mapping[str, Dataset], audit: Audit) -> Iterator[Check]:
@@ -151,9 +151,10 @@ def _upstream_checks(sources: Mapping[str, Dataset], audit: Audit) -> Iterator[C
         if unseen := [each.name for each in picked if not (each.is_read_whole and each.has_text)]:
             summary = (
                 f"{pool.name} holds benchmark items in {counted(audit.item_rows[pool.name], 'row')}, which may have "
-                f"been picked for training. Ask for the rows of {listed(unseen)}"
+                "been picked for training"
             )
-            yield finding(Aspect.LINEAGE_UPSTREAM, pool.name, "unchecked", summary, pool.declarations)
+            ask = f"for the rows of {listed(unseen)}"
+            yield finding(Aspect.LINEAGE_UPSTREAM, pool.name, "unchecked", summary, pool.declarations, ask=ask)
 
 
 def lineage_checks(audit: SubmissionAudit) -> list[Check]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from provenance.checks.audit import Audit, Benchmarks, SubmissionAudit
-from provenance.checks.findings import by_way_of, chain_of, finding
+from provenance.checks.findings import Judgement, by_way_of, chain_of, finding
 from provenance.checks.hit_table import rows_by
 from provenance.checks.severity import Reason
 from provenance.core.aspects import Aspect
@@ -72,7 +72,7 @@ def _named_checks(audit: SubmissionAudit) -> Iterator[Check]:
             yield finding(Aspect.SPLIT_NAMED, source.name, "unverified", summary, [manifest.cite("sources", position)])
 
 
-def _judge(download: Download, audit: SubmissionAudit) -> tuple[Status, str] | None:
+def _judge(download: Download, audit: SubmissionAudit) -> Judgement | None:
     loads = f"{download.evidence.cite} loads {spelled(download.splits)} from {download.target}"
     trained = [source for source in download.sources if source.shapes_model]
     if _is_all_allowed(audit.benchmarks, download.splits) or any(
@@ -81,36 +81,33 @@ def _judge(download: Download, audit: SubmissionAudit) -> tuple[Status, str] | N
         return None
     if trained and (download.splits_are_assumed or not download.transfer.is_command):
         if download.transfer.is_command and download.transfer.use in ("training", "unknown"):
-            return "unverified", f"{loads} along with the declared training split, since it names no split"
+            return Judgement("unverified", f"{loads} along with the declared training split, since it names no split")
         return None
     if download.transfer.is_use_guessed and not download.transfer.through and download.is_declared and not trained:
         # A training script may well load a removal list. No row is seen to reach the trainer, so the scan decides.
         return None
     if download.feeds_training and download.splits_are_assumed and audit.books.standing(download.transfer) != "counts":
-        return "unverified", f"{loads}, if a run that names no split was made"
+        return Judgement("unverified", f"{loads}, if a run that names no split was made")
     if download.feeds_training and audit.books.is_surmised(download.transfer):
-        return "unchecked", f"{loads}, and it may feed training. Ask whether the trainer was handed it"
+        ask = f"whether the trainer was handed {spelled(download.splits)}"
+        return Judgement("unchecked", f"{loads}, and it may feed training", ask)
     if download.feeds_training:
-        return "contradicted", f"{loads} for training{by_way_of(download.transfer)}"
+        return Judgement("contradicted", f"{loads} for training{by_way_of(download.transfer)}")
     if download.transfer.is_stray and download.is_declared and not download.is_for_removal:
-        return "unchecked", f"{loads} in a run that trains. Ask what that code does with it"
-    return None if download.is_declared else ("unverified", f"{loads}, and no removal list is declared for it")
+        ask = f"what {download.evidence.cite} does with {spelled(download.splits)}"
+        return Judgement("unchecked", f"{loads} in a run that trains", ask)
+    return None if download.is_declared else Judgement("unverified", f"{loads}, and no removal list is declared for it")
 
 
 def _download_checks(audit: SubmissionAudit) -> Iterator[Check]:
     for target, same in by_key([each for each in audit.downloads if each.splits], lambda each: each.target).items():
         judged = [(verdict, download) for download in same if (verdict := _judge(download, audit))]
         if judged:
-            judged.sort(key=lambda pair: ("contradicted", "unchecked", "unverified").index(pair[0][0]))
-            (status, summary), first = judged[0]
+            judged.sort(key=lambda pair: ("contradicted", "unchecked", "unverified").index(pair[0].status))
+            (status, summary, ask), first = judged[0]
             subject = first.sources[0].name if first.sources else target
-            yield finding(
-                Aspect.SPLIT_DOWNLOAD,
-                subject,
-                status,
-                summary,
-                [step for _, each in judged for step in chain_of(each.transfer)],
-            )
+            cited = [step for _, each in judged for step in chain_of(each.transfer)]
+            yield finding(Aspect.SPLIT_DOWNLOAD, subject, status, summary, cited, ask=ask)
 
 
 def _stayed_out(removal: Removal, audit: Audit) -> tuple[Status, str]:

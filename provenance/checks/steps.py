@@ -13,7 +13,7 @@ from provenance.core.errors import Problem
 from provenance.core.wording import counted
 from provenance.scanning.dataset import CORPUS_ROLE
 
-_ASK = "ask for the file that the trainer read, or a log with the trainer's own count of rows"
+_ASK = "for the file that the trainer read, or a log with the trainer's own count of rows"
 
 
 def _holding(name: str, rows: int) -> str:
@@ -36,9 +36,11 @@ def unconfirmed_checks(audit: SubmissionAudit) -> Iterator[Check]:
         return
     for name, rows in rows_by(audit.hits.because(Reason.REMOVED_BY_STEP), "source").items():
         if rows > audit.policy.value.max_contaminated_rows:
-            problem = Problem("nothing shows that the trainer was handed the step's output", _ASK)
+            problem = Problem("nothing shows that the trainer was handed the step's output")
             cited = [audit.manifest.cite("corpus"), *([logged.evidence] if logged else [])]
-            yield finding(Aspect.OVERLAP_UNREMOVED, name, "unchecked", _holding(name, rows), cited, problem=problem)
+            yield finding(
+                Aspect.OVERLAP_UNREMOVED, name, "unchecked", _holding(name, rows), cited, problem=problem, ask=_ASK
+            )
 
 
 def bypassed_checks(audit: SubmissionAudit) -> Iterator[Check]:
@@ -55,7 +57,9 @@ def bypassed_checks(audit: SubmissionAudit) -> Iterator[Check]:
             continue
         summary = f"{_holding(file.name, rows)}, but {read.evidence.cite} trains on it and not on the step's output"
         if read.evidence.path in filtering:
-            problem = Problem("that code filters rows itself, and may have left them out", _ASK)
-            yield finding(Aspect.OVERLAP_UNREMOVED, file.name, "unchecked", summary, chain_of(read), problem=problem)
+            problem = Problem("that code filters rows itself, and may have left them out")
+            yield finding(
+                Aspect.OVERLAP_UNREMOVED, file.name, "unchecked", summary, chain_of(read), problem=problem, ask=_ASK
+            )
         else:
             yield finding(Aspect.OVERLAP_UNREMOVED, file.name, "contradicted", summary, chain_of(read))

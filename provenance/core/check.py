@@ -64,6 +64,8 @@ class Check(_Quoting):
     """What could not be read or had, if that is what the summary tells of. Otherwise absent."""
     remedy: str | None = Field(default=None, exclude_if=lambda remedy: remedy is None)
     """What to do about the cause, with which the summary then ends. Otherwise absent."""
+    ask: str | None = Field(default=None, exclude_if=lambda ask: ask is None)
+    """What to ask the submitter, such as `for data/extra.jsonl`, with which the summary then ends. Otherwise absent."""
 
     def asks(self, *aspects: Aspect) -> bool:
         """Whether it is a check of one of these aspects."""
@@ -72,4 +74,5 @@ class Check(_Quoting):
     @property
     def summary_without_remedy(self) -> str:
         """The summary for a reader who cannot act on it."""
-        return self.summary.removesuffix(f"; {self.remedy}.") + "." if self.remedy else self.summary
+        ending = f"; {self.remedy}." if self.remedy else f". Ask {self.ask}." if self.ask else None
+        return f"{self.summary.removesuffix(ending)}." if ending else self.summary
