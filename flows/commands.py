@@ -74,7 +74,9 @@ def _carry_out(setup: "Setup", work: "Callable[[Runtime], Findings]", direct: bo
 
 @run.command("verify-manifest")
 def verify_manifest(
-    manifest: Annotated[str, typer.Argument(metavar="MANIFEST", help="YAML, JSON or TOML.")],
+    manifest: Annotated[
+        str, typer.Argument(metavar="FOLDER|MANIFEST", help="A submission's folder, or a manifest: YAML, JSON or TOML.")
+    ],
     root: Annotated[
         str | None, typer.Option(metavar="FOLDER", help="The submission's folder. [default: the manifest's]")
     ] = None,
@@ -91,7 +93,7 @@ def verify_manifest(
     quiet: Quiet = False,
     direct: Direct = False,
 ) -> int:
-    """Check a submission against its manifest."""
+    """Check a submission against its manifest, or else against its own declarations."""
     from provenance.pipelines.setup import Options
     from provenance.pipelines.verify import plan_verification, run_verification
 

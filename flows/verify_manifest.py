@@ -18,7 +18,7 @@ def verify_manifest(
     dask: str | None = None,
     sign: str | None = None,
 ) -> Report:
-    """Check a submission against its manifest."""
+    """Check a submission against its manifest, or else against its own declarations."""
     options = Options(against or (), policy, out, workers, dask, sign)
     plan = plan_verification(manifest, root, evidence or (), options)
     return reported(run_verification(plan, FlowRuntime(plan.name)).report)

@@ -39,6 +39,7 @@ def verify_manifest(
 ) -> Report:
     """Check a submission against its manifest. Files are written only if `out` is given.
 
+    `manifest` may be the submission's folder, whose own declarations then stand in if it has no manifest.
     Raises InputError where the command would exit with 2.
     """
     options = Options(_texts(against), _text(policy), _text(out), workers, dask, _text(sign))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from provenance.checks.audit import SubmissionAudit
-from provenance.checks.base_model import base_model_of, own_weights
+from provenance.checks.base_model import base_model_of
 from provenance.checks.findings import finding
 from provenance.core.aspects import Aspect
 from provenance.core.check import Check, Status
@@ -14,6 +14,7 @@ from provenance.core.citations import cite_file
 from provenance.core.errors import Problem
 from provenance.core.wording import listed
 from provenance.evidence.artifacts import ADAPTER_CONFIG, CONFIG, Artifacts
+from provenance.evidence.own_weights import own_weights
 from provenance.evidence.references import same_repo, same_short_name
 from provenance.evidence.weights import Tensor
 from provenance.manifest.fields import HubRepo

@@ -16,8 +16,7 @@ from provenance.evidence.artifacts import Artifacts
 from provenance.evidence.books import Books
 from provenance.evidence.downloads import Download
 from provenance.evidence.facts import Facts
-from provenance.evidence.reads import leads_to
-from provenance.evidence.references import is_commit, other_commit, place_of, reference_of, same_repo, same_revision
+from provenance.evidence.references import is_commit, other_commit, same_repo, same_revision
 from provenance.manifest import Document, Manifest
 from provenance.manifest.fields import HubRepo
 from provenance.manifest.policy import Policy
@@ -37,24 +36,6 @@ def _spelled(claim: HubRepo | str | None) -> str:
 
 def _cited(downloads: Sequence[Download]) -> list[Evidence]:
     return [download.evidence for download in downloads]
-
-
-def own_weights(manifest: Manifest, artifacts: Artifacts, downloads: Sequence[Download]) -> list[str]:
-    """The shipped weights that neither a source nor a download accounts for."""
-    fetched = [source for source in manifest.sources if reference_of(source) or source.pypi or source.provided]
-    of_sources = {file.name for source in fetched for file in artifacts.at.get(source.path or "", ())}
-    digests = {source.sha256 for source in manifest.sources if source.sha256}
-    names = {PurePosixPath(place_of(source.url)).name for source in fetched if source.url}
-    names |= {name for each in downloads if not each.is_base for name in each.file_names}
-    places = [each.transfer.destination for each in downloads if each.transfer.kind == "model"]
-    return [
-        file.name
-        for file in artifacts.weights
-        if file.name not in of_sources
-        and file.sha256 not in digests
-        and PurePosixPath(file.name.lower()).name not in names
-        and not any(place and leads_to(place, file.name) for place in places)
-    ]
 
 
 def _policy_check(manifest: Document[Manifest], policy: Document[Policy], models: Sequence[Download]) -> Check:
@@ -173,7 +154,7 @@ def base_model_checks(audit: SubmissionAudit) -> list[Check]:
         for download in downloads
         if download.holds_weights and audit.books.standing(download.transfer) != "stale"
     ]
-    weights = own_weights(manifest.value, artifacts, downloads)
+    weights = audit.own_weights
     checks = [_policy_check(manifest, policy, models)] if policy.value.base_model else []
     base = base_model_of(manifest.value, policy.value)
     if isinstance(base, HubRepo):

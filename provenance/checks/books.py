@@ -1,9 +1,9 @@
 """Which run made the model, and whether the books close: every input found, and every benchmark item explained."""
 
+import posixpath
 from collections.abc import Iterator
 
 from provenance.checks.audit import SubmissionAudit
-from provenance.checks.base_model import own_weights
 from provenance.checks.findings import ASK_FOR_LOG, finding, folded
 from provenance.checks.hit_table import rows_by
 from provenance.checks.severity import Reason
@@ -16,6 +16,7 @@ from provenance.core.grouping import by_key
 from provenance.core.wording import counted, listed
 from provenance.evidence.inputs import OpenInput
 from provenance.evidence.reading import CODE
+from provenance.evidence.trails import trail_from
 from provenance.scanning.dataset import UNDECLARED
 from provenance.scanning.hits import where
 
@@ -68,6 +69,23 @@ def _is_only_run_of(program: str, audit: SubmissionAudit) -> bool:
     return sum(launch.program == program for launch in audit.books.runs) == 1
 
 
+def unused_checks(audit: SubmissionAudit) -> Iterator[Check]:
+    """The excluded sources that were fetched all the same, and that no run which counts is seen to read."""
+    books = audit.books
+    for source in audit.manifest.value.sources if books.are_closed else ():
+        own = [each for each in audit.downloads if source in each.sources]
+        places = [path for each in own for path in each.transfer.written_to]
+        is_fed = any(each.feeds_training and books.standing(each.transfer) != "stale" for each in own)
+        if source.role != "excluded" or is_fed or not places:
+            continue
+        made = [stop for stop in trail_from(places, audit.evidence.facts) if stop.steps]
+        files = listed([posixpath.basename(stop.path) for stop in made], 2)
+        fate = f"feeds only {files}, which the run did not read" if made else "no run is seen to read it"
+        summary = f"{source.name} was fetched ({own[0].evidence.cite}), and {fate}"
+        cited = [own[0].evidence, *(stop.steps[-1] for stop in made)]
+        yield finding(Aspect.RUN_UNUSED, source.name, "verified", summary, cited)
+
+
 def _open_input_check(same: list[OpenInput], audit: SubmissionAudit) -> Check:
     same, manifest = sorted(same, key=lambda each: each.is_accounted_for), audit.manifest.value
     first = same[0]
@@ -114,7 +132,7 @@ def unexplained_checks(audit: SubmissionAudit) -> list[Check]:
         is_code = audit.evidence.kinds.get(name) in CODE
         return is_code and books.are_closed and len(where(hits, file=name)["item"].unique()) <= _EXAMPLES
 
-    is_claim_enough = books.are_closed or not own_weights(audit.manifest.value, audit.artifacts, audit.downloads)
+    is_claim_enough = books.are_closed or not audit.own_weights
     stray = {file.name: read for read, files in audit.inputs.files.items() if read.is_stray for file in files}
     for dataset in audit.datasets:
         files = [file for file in dataset.listing.files if file.name in idle and not file.descriptive]

@@ -8,7 +8,9 @@ from provenance.checks.artifact import artifact_checks
 from provenance.checks.audit import Audit, CleaningAudit, RebuildAudit, ScanAudit, SubmissionAudit
 from provenance.checks.base_fit import fit_checks
 from provenance.checks.base_model import base_model_checks
-from provenance.checks.books import made_by_checks, open_input_checks, present_checks, unexplained_checks
+from provenance.checks.books import made_by_checks, open_input_checks, present_checks, unexplained_checks, unused_checks
+from provenance.checks.chain import saved_checks, training_checks
+from provenance.checks.claims import claims_checks, with_unsure_claims_asked
 from provenance.checks.cleaning import copy_checks
 from provenance.checks.counts import rebuilt_count_checks, submitted_count_checks
 from provenance.checks.evidence import evidence_checks
@@ -18,6 +20,7 @@ from provenance.checks.lineage import lineage_checks
 from provenance.checks.outcome import with_waivers
 from provenance.checks.overlap import benchmark_checks, official_checks, overlap_checks
 from provenance.checks.pattern import pattern_checks
+from provenance.checks.progress import progress_checks
 from provenance.checks.rebuild import lock_checks, rebuilt_overlap_checks, undrawn_checks, written_checks
 from provenance.checks.replay import draw_checks, failed_step_checks
 from provenance.checks.split import split_checks
@@ -55,9 +58,14 @@ SUBMISSION_CHECKS: CheckList[SubmissionAudit] = (
     failed_step_checks,
     official_checks,
     made_by_checks,
+    training_checks,
+    progress_checks,
+    saved_checks,
+    unused_checks,
     open_input_checks,
     unexplained_checks,
     present_checks,
+    claims_checks,
 )
 REBUILD_CHECKS: CheckList[RebuildAudit] = (
     input_checks,
@@ -75,4 +83,7 @@ REBUILD_CHECKS: CheckList[RebuildAudit] = (
 
 def run_checks(audit: AnyAudit, checks: CheckList[AnyAudit]) -> list[Check]:
     """Every finding of the list, marked as waived where the policy says so."""
-    return with_waivers([found for check in checks for found in check(audit)], audit.policy.value)
+    findings = [found for check in checks for found in check(audit)]
+    if isinstance(audit, SubmissionAudit):
+        findings = with_unsure_claims_asked(findings, audit)
+    return with_waivers(findings, audit.policy.value)

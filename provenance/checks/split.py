@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from provenance.checks.acquisition import has_commands
 from provenance.checks.audit import Audit, Benchmarks, SubmissionAudit
 from provenance.checks.findings import Judgement, by_way_of, chain_of, finding
 from provenance.checks.hit_table import rows_by
@@ -110,6 +111,31 @@ def _download_checks(audit: SubmissionAudit) -> Iterator[Check]:
             yield finding(Aspect.SPLIT_DOWNLOAD, subject, status, summary, cited, ask=ask)
 
 
+def _purpose_checks(audit: SubmissionAudit) -> Iterator[Check]:
+    """That no benchmark was downloaded, or what those that were are only used for."""
+    facts, held = audit.evidence.facts, [each for each in audit.downloads if each.splits]
+    is_any_unknown = any(
+        each.direction == "download" and not each.target and not each.failed for each in facts.transfers
+    )
+    if not has_commands(facts) or is_any_unknown:
+        return
+    if not held:
+        is_related = any(audit.benchmarks.catalog.entries_for(each.target) for each in audit.downloads)
+        summary = "No test or dev split was downloaded" if is_related else "No benchmark was downloaded"
+        yield finding(Aspect.SPLIT_FETCHED, CORPUS, "verified", f"{summary}, as far as the code and records show")
+    elif (uses := {each.transfer.use for each in held}) <= {"removal", "evaluation"}:
+        splits = [split for each in held for split in each.splits]
+        is_one = len(set(splits)) == 1
+        deeds = {
+            "removal": "only builds a removal list" if is_one else "only build removal lists",
+            "evaluation": "is only evaluated on" if is_one else "are only evaluated on",
+        }
+        deed = deeds[uses.pop()] if len(uses) == 1 else deeds["evaluation"] + " or filtered against"
+        places = listed(list(dict.fromkeys(each.evidence.cite for each in held)), 2)
+        summary = f"The {'split' if is_one else 'splits'} {spelled(splits)}, loaded at {places}, {deed}"
+        yield finding(Aspect.SPLIT_FETCHED, CORPUS, "verified", summary, [each.evidence for each in held])
+
+
 def _stayed_out(removal: Removal, audit: Audit) -> tuple[Status, str]:
     subject, names = removal.claim.subject, listed(list(removal.benchmarks))
     if not removal.benchmarks:
@@ -135,6 +161,7 @@ def split_checks(audit: SubmissionAudit) -> list[Check]:
     if all(check.status in ("verified", "declared") for check in checks):
         summary = "No declared training source, and no download that feeds training, is a forbidden test or dev split"
         checks.append(finding(Aspect.SPLIT_NAMES, CORPUS, "verified", summary, [audit.manifest.cite("sources")]))
+    checks += _purpose_checks(audit)
     for removal in audit.removals:
         claim = removal.claim
         if removal.benchmarks or not (claim.source and claim.source.path):

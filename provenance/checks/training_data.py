@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from provenance.checks.audit import SubmissionAudit
-from provenance.checks.base_model import own_weights
 from provenance.checks.counts_runs import choose_run, is_trial
 from provenance.checks.findings import by_way_of, chain_of, finding, folded
 from provenance.core.aspects import Aspect
@@ -51,7 +50,7 @@ def count_of_every_row(datasets: Sequence[Dataset], runs: Sequence[Run], shipped
 
 def weights_checks(audit: SubmissionAudit) -> Iterator[Check]:
     """Weights that the submitter made. A clean scan says nothing of them unless something ties it to them."""
-    weights = own_weights(audit.manifest.value, audit.artifacts, audit.downloads)
+    weights = audit.own_weights
     shaping = [dataset for dataset in audit.datasets if dataset.shapes_model]
     names = audit.submission.trained_on
     is_supported = shaping and (

@@ -36,6 +36,7 @@ class Aspect(Enum):
     SPLIT_DOWNLOAD = "split", "download"
     SPLIT_REMOVAL = "split", "removal"
     SPLIT_NAMED = "split", "named"
+    SPLIT_FETCHED = "split", "fetched"
     SPLIT_NAMES = "split", "names"
 
     LINEAGE_ATTRIBUTION = "lineage", "attribution"
@@ -58,6 +59,10 @@ class Aspect(Enum):
     ACQUISITION_FAILED = "acquisition", "failed"
 
     RUN_MODEL = "run", "model"
+    RUN_TRAINING = "run", "training"
+    RUN_PROGRESS = "run", "progress"
+    RUN_SAVED = "run", "saved"
+    RUN_UNUSED = "run", "unused"
     RUN_INPUT = "run", "input"
     RUN_UNEXPLAINED = "run", "unexplained"
     RUN_PRESENT = "run", "present"
@@ -89,6 +94,7 @@ class Aspect(Enum):
     ARTIFACT_REQUIRED_EVIDENCE = "artifact", "required-evidence"
     ARTIFACT_EVIDENCE = "artifact", "evidence"
 
+    INPUT_CLAIMS = "input", "claims"
     INPUT_FILE = "input", "file"
     INPUT_ROWS = "input", "rows"
     INPUT_NOT_TEXT = "input", "not-text"

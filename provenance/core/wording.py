@@ -1,9 +1,10 @@
 """Numbers and lists as a sentence has them."""
 
 
-def counted(number: int, noun: str, plural: str | None = None) -> str:
+def counted(number: float, noun: str, plural: str | None = None) -> str:
     """`1 row`, or `2,000 rows`."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    shown = f"{number:,}" if isinstance(number, int) else f"{number:,g}"
+    return f"{shown} {noun if number == 1 else plural or noun + 's'}"
 
 
 def listed(names: list[str], most: int = 3) -> str:

@@ -14,6 +14,7 @@ from provenance.evidence.facts import Use
 from provenance.evidence.kinds import is_requirements, plain_name
 from provenance.evidence.launch import setting_name
 from provenance.evidence.ledger import Finding
+from provenance.evidence.method import tells_of_method
 from provenance.evidence.place import Place, Site
 from provenance.evidence.settings import (
     DATASET_INFO,
@@ -153,6 +154,8 @@ def _read_sections(
                 value = re.sub(r"\$\{([^{}]*)\}", referenced, value)
                 if names_output(prefix + key, trainer):
                     site.note_output(value)
+                if tells_of_method(key):
+                    place.launch.method.note_setting(key, value, site.evidence)
                 place.keep(_setting(site, prefix + key, value, {**settings, **given}, purpose, trainer))
 
 

@@ -105,6 +105,9 @@ class Facts:
     pattern_matches: list[PatternMatch] = field(default_factory=list)
     # Texts in the code that are trained on, evaluated on or filtered against.
     literals: list[FileRead] = field(default_factory=list)
+    # The files that code writes out of no data that it has loaded, and where it merges adapters into a model.
+    composed: list[str] = field(default_factory=list)
+    merges: list[Evidence] = field(default_factory=list)
     # What no run reaches: transfers in dead code and unused configs, and the borrowed trees that were not interpreted.
     present: list[Transfer] = field(default_factory=list)
     borrowed: list[str] = field(default_factory=list)

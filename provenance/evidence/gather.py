@@ -179,6 +179,8 @@ def _facts(ledger: Ledger, searched: list[FileSearch], unread: set[FileSearch]) 
     found = sorted(ledger.facts(), key=position)
     reached = [fact for fact in found if fact.evidence.grade != "present"]
     return Facts(
+        composed=sorted(ledger.composed),
+        merges=ledger.merges,
         searched=[
             Searched(each.file, each.kind, each.unparsed, each.unread, (*each.uninterpreted,)) for each in searched
         ],

@@ -103,6 +103,13 @@ def _is_telling(name: str) -> bool:
     return len(name) >= _TELLING_NAME and name not in ("train", "test", "data", "dataset", "extra")
 
 
+def _generated_from(read: FileRead, generated: Sequence[Source]) -> Source | None:
+    """The source whose declared script makes this read, or else one that was not shipped."""
+    scripts = ((source, source.generated.script) for source in generated if source.generated)
+    own = (source for source, script in scripts if script and f"/{read.evidence.path}".endswith(f"/{script}"))
+    return next(own, None) or next((source for source in generated if not source.path), None)
+
+
 def _unresolved(reads: Sequence[FileRead], facts: Facts, manifest: Manifest) -> Iterator[OpenInput]:
     fetched = {transfer.target for transfer in facts.transfers if transfer.use == "training"}
     writers = PathIndex(
@@ -114,6 +121,7 @@ def _unresolved(reads: Sequence[FileRead], facts: Facts, manifest: Manifest) -> 
     declared = [each.path for each in (*manifest.training_sources, manifest.corpus) if each and each.path]
     # The code ran on its own copy of a source that was not shipped, or that was fetched from elsewhere.
     copied = [source for source in manifest.training_sources if not source.path or reference_of(source)]
+    generated = [source for source in manifest.training_sources if source.generated]
     for read in reads:
         # Code often takes one name either as a path or as a Hub id.
         if read.path in fetched or any(leads_to(path, read.path) for path in declared):
@@ -121,7 +129,10 @@ def _unresolved(reads: Sequence[FileRead], facts: Facts, manifest: Manifest) -> 
         if any(reaches(path, read.path) and writer is not read for path, writer in writers.near(read.path)):
             continue
         if not read.is_use_guessed or is_data(read.path):
-            yield OpenInput(read, _tied_source(read.path, copied))
+            # What a script makes up by itself, such as prompts, is where generated data begins.
+            is_composed = any(reaches(path, read.path) for path in facts.composed)
+            seeded = _generated_from(read, generated) if is_composed else None
+            yield OpenInput(read, _tied_source(read.path, copied) or seeded)
 
 
 def resolve_inputs(submission: Submission, facts: Facts, manifest: Manifest, with_items: Container[str]) -> Inputs:

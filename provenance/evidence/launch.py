@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from provenance.core.check import Evidence
+from provenance.evidence.method import Method
 
 # What shows a launch. A `record` is a log, a transcript, a notebook with outputs, or arguments that a trainer saved.
 # With `defaults` and `config`, nothing launches the script or config, and with `nothing` no run reaches the code.
@@ -24,6 +25,7 @@ class Launch:
     folder: str = ""
     # The files and folders that it is seen to save a model or data in.
     outputs: set[str] = field(default_factory=set)
+    method: Method = field(default_factory=Method)
 
     def __str__(self) -> str:
         is_its_own = self.evidence.path == self.program and self.evidence.line is None

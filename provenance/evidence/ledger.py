@@ -69,6 +69,9 @@ class Ledger:
         self.folder = folder
         # Folders that code saves a model or data in.
         self.outputs: set[str] = set()
+        # As in `Facts`.
+        self.composed: set[str] = set()
+        self.merges: list[Evidence] = []
         self.matches: list[PatternMatch] = []
         self._findings: dict[tuple[Any, ...], dict[str, Finding]] = {}
         self._matched: dict[tuple[Any, ...], set[str]] = {}

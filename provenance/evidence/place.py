@@ -135,7 +135,9 @@ class Place:
     def cite(self, line: int, last: int | None = None) -> Evidence:
         """The citation of these lines."""
         cited = self.search.file.cite(self.file_line(line), self.source(line, last), cite=self.step)
-        grade = "ran" if self.search.launch.known_from == "record" else "reached"
+        # That a record shows a script being written does not show that it ran.
+        is_written = self.name not in ("", self.search.file.name)
+        grade = "ran" if self.search.launch.known_from == "record" and not is_written else "reached"
         return cited.model_copy(update={"grade": "present" if self.launch.known_from == "nothing" else grade})
 
     def inner(self, text: str, line: int, *, in_place: bool = False) -> "Place":

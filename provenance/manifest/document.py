@@ -51,9 +51,15 @@ class Document(Generic[Model]):
     owner: Owner = "submitter"
     text_lines: tuple[str, ...] = field(default=(), repr=False)
     key_lines: Mapping[KeyPath, int] = field(default_factory=dict, repr=False)
+    # For a drafted manifest: the lines in other files that its values were taken from, which are cited instead.
+    origins: Mapping[KeyPath, Evidence] = field(default_factory=dict, repr=False)
 
     def cite(self, *key_path: str | int) -> Evidence:
         """The line of a key or item, such as `("sources", 0, "rows")`, or else that of its nearest parent."""
+        if origin := next(
+            filter(None, (self.origins.get(key_path[:end]) for end in range(len(key_path), 0, -1))), None
+        ):
+            return origin
         line = _line_of(self.key_lines, key_path)
         quote = self.text_lines[line - 1] if line and line <= len(self.text_lines) else ""
         return EvidenceFile(str(self.folder / self.name), self.name, self.owner).cite(line, quote)
@@ -66,7 +72,11 @@ class Document(Generic[Model]):
 def load_document(path: str | Path, model: type[Model], *, owner: Owner = "submitter") -> Document[Model]:
     """The file as a `model`, read as its suffix says or else as YAML. Raises InputError, with the line at fault."""
     path = Path(path)
-    content = _read(path)
+    return parse_document(_read(path), path, model, owner=owner)
+
+
+def parse_document(content: bytes, path: Path, model: type[Model], *, owner: Owner = "submitter") -> Document[Model]:
+    """As `load_document`, for what the file at `path` holds or would hold."""
     try:
         text = _decode(content)
         tree = _PARSERS.get(path.suffix.lower(), parse_yaml)(text) if text.strip() else Tree()
@@ -75,6 +85,16 @@ def load_document(path: str | Path, model: type[Model], *, owner: Owner = "submi
         raise _error(path.name, error.line, str(error)) from None
     digest = hashlib.sha256(content).hexdigest()
     return Document(value, path.name, path.absolute().parent, digest, owner, tuple(text.split("\n")), tree.lines)
+
+
+def top_keys(path: Path) -> set[str]:
+    """The keys at the top of a YAML, JSON or TOML file. Raises InputError if it cannot be parsed."""
+    try:
+        text = _decode(_read(path))
+        value = _PARSERS.get(path.suffix.lower(), parse_yaml)(text).value if text.strip() else None
+    except LineError as error:
+        raise _error(path.name, error.line, str(error)) from None
+    return set(value) if isinstance(value, dict) else set()
 
 
 def _error(name: str, line: int | None, message: str) -> InputError:

@@ -1,8 +1,8 @@
 """The last stage of every scanning flow: from an audit and its checks to the report and its files."""
 
 import uuid
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
@@ -38,6 +38,9 @@ class Particulars:
     passed_over: Collection[str] = ()
     ledger: Sequence[LedgerEntry] = ()
     cleaning: Cleaning | None = None
+    # Files to write beside the report, and the flow's parameters that stand for something else than they say.
+    more_outputs: Mapping[str, bytes] = field(default_factory=dict)
+    request: Mapping[str, Any] = field(default_factory=dict)
 
 
 def _report(setup: Setup, audit: Audit, checks: Sequence[Check], own: Particulars, flow_run: str | None) -> Report:
@@ -73,11 +76,11 @@ def write_report(
     setup: Setup, audit: Audit, checks: Sequence[Check], own: Particulars, flow_run: str | None
 ) -> Findings:
     """Make the report fit to be shown, and write its files if the request names a folder."""
-    hits = audit.hits.table
+    hits, request = audit.hits.table, {**setup.parameters, **own.request}
     report = without_gated_text(_report(setup, audit, checks, own, flow_run), hits, audit.benchmarks.index)
-    report = without_secrets(without_local_paths(report, stand_ins(setup.parameters, setup.policy)))
+    report = without_secrets(without_local_paths(report, stand_ins(request, setup.policy)))
     if setup.out:
-        write_outputs(report, hits, setup.out, setup.parameters, setup.signer)
+        write_outputs(report, hits, setup.out, request, setup.signer, own.more_outputs)
     if setup.remote_out:
         setup.remote_out.upload([file.location for dataset in audit.datasets for file in dataset.listing.files])
     trim()

@@ -3,17 +3,18 @@
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from provenance.checks.audit import SubmissionAudit
 from provenance.checks.base_fit import model_folders
-from provenance.checks.base_model import base_model_of, own_weights
+from provenance.checks.base_model import base_model_of
 from provenance.checks.lists import SUBMISSION_CHECKS, run_checks
 from provenance.checks.severity import judge_hits
 from provenance.checks.training_data import count_of_every_row
-from provenance.core.errors import Problem, UnavailableError
+from provenance.core.citations import EvidenceFile
+from provenance.core.errors import InputError, Problem, UnavailableError
 from provenance.core.inputs import InputFile
 from provenance.core.scratch import scratch_in_cache
 from provenance.corpus.expressions import check_conditions
@@ -24,6 +25,7 @@ from provenance.evidence.artifacts import Artifacts, inspect_artifacts, shipped_
 from provenance.evidence.books import keep_books, with_stock_spared
 from provenance.evidence.downloads import Download, downloads_in
 from provenance.evidence.inputs import resolve_inputs
+from provenance.evidence.own_weights import own_weights
 from provenance.evidence.reading import read_evidence
 from provenance.evidence.submission import Submission, list_submission
 from provenance.evidence.undeclared import datasets_to_report, datasets_to_scan, with_filtered_spared
@@ -32,6 +34,7 @@ from provenance.files.digest import sha256_of
 from provenance.lineage.tracing import trace_lineage
 from provenance.manifest import Document, Manifest, Policy, load_manifest
 from provenance.manifest.fields import HubRepo
+from provenance.pipelines.delivery import Claims, check_room_for_manifest, draft_claims, own_manifest
 from provenance.pipelines.reporting import Particulars, write_report
 from provenance.pipelines.runtime import Runtime
 from provenance.pipelines.setup import Options, Setup, set_up
@@ -42,15 +45,29 @@ from provenance.report.outputs import Findings, is_output
 
 
 @dataclass(frozen=True)
+class Delivery:
+    """A submission's files, divided as its manifest says."""
+
+    claims: Claims
+    submission: Submission
+    removals: Sequence[RemovalClaim]
+
+
+@dataclass(frozen=True)
 class VerifyPlan:
     """`base_config` is the auditor's copy of the base model's config.json, if the policy names one."""
 
     setup: Setup
     name: str
-    manifest: Document[Manifest]
-    submission: Submission
-    removals: Sequence[RemovalClaim]
+    root: Path
+    # None if the manifest is still to be drafted, which is work, and no part of a plan.
+    delivery: Delivery | None
     base_config: Mapping[str, Any] | None
+
+    @property
+    def is_of_folder(self) -> bool:
+        """Whether a folder was given in place of a manifest."""
+        return Path(self.setup.parameters["manifest"]).is_dir()
 
 
 def _auditors_base_config(policy: Document[Policy]) -> dict[str, Any] | None:
@@ -62,33 +79,52 @@ def _auditors_base_config(policy: Document[Policy]) -> dict[str, Any] | None:
     raise policy.error(message, "base_config")
 
 
-def plan_verification(manifest: str, root: str | None, evidence: Sequence[str], options: Options) -> VerifyPlan:
-    """Load the manifest, and list the submission's folder. Raises InputError."""
-    document = load_manifest(manifest)
-    setup = set_up("verify-manifest", options, manifest=manifest, root=root, evidence=list(evidence))
+def _delivery(claims: Claims, root: Path, setup: Setup) -> Delivery:
+    document, request = claims.manifest, setup.parameters
     check_conditions(document)
     auditors_files = [file for benchmark in setup.selection().files for file in benchmark.files]
     auditors_files += [file for dataset in setup.allowances for file in dataset.listing.files]
-    named = [manifest, *filter(None, [options.policy]), *(file.location for file in auditors_files)]
-    ours = set(map(os.path.realpath, named))
+    named = [request["policy"], *(file.location for file in auditors_files)]
+    named += [] if claims.draft else [document.folder / document.name]
+    named += [Path(request["out"]) / document.name] if request["out"] and Path(request["manifest"]).is_dir() else []
+    ours = set(map(os.path.realpath, filter(None, named)))
     submission = list_submission(
         document,
-        Path(root) if root else document.folder,
-        evidence,
-        lambda location: os.path.realpath(location) in ours or is_output(location, options.out),
+        root,
+        request["evidence"],
+        lambda location: os.path.realpath(location) in ours or is_output(location, request["out"]),
     )
-    removals = removal_claims(setup.catalog, document, submission.root)
-    return VerifyPlan(setup, document.value.name, document, submission, removals, _auditors_base_config(setup.policy))
+    return Delivery(claims, submission, removal_claims(setup.catalog, document, root))
+
+
+def plan_verification(manifest: str, root: str | None, evidence: Sequence[str], options: Options) -> VerifyPlan:
+    """Load the manifest, which may be given by its folder, and list the submission. Raises InputError."""
+    given = Path(manifest)
+    if given.is_dir() and root:
+        raise InputError(
+            f"{manifest} is a folder, and so is the submission itself", "leave out --root, or give a manifest"
+        )
+    document = own_manifest(given) if given.is_dir() else load_manifest(manifest)
+    setup = set_up("verify-manifest", options, manifest=manifest, root=root, evidence=list(evidence))
+    folder = Path(root) if root else document.folder if document else given
+    if given.is_dir() and setup.out:
+        check_room_for_manifest(given, document, setup.out)
+    delivery = _delivery(Claims(document), folder, setup) if document else None
+    name = document.value.name if document else given.resolve().name
+    return VerifyPlan(setup, name, folder, delivery, _auditors_base_config(setup.policy))
+
+
+def draft_manifest(plan: VerifyPlan) -> Delivery:
+    """The submission as its own declarations describe it."""
+    return _delivery(draft_claims(plan.root), plan.root, plan.setup)
 
 
 def fetch_base_config(
-    plan: VerifyPlan, artifacts: Artifacts, downloads: Sequence[Download], hub: Hub
+    plan: VerifyPlan, manifest: Manifest, artifacts: Artifacts, downloads: Sequence[Download], hub: Hub
 ) -> Mapping[str, Any] | Problem | None:
     """The base model's config.json, or why it could not be had. None if no model was shipped to compare with it."""
-    base = base_model_of(plan.manifest.value, plan.setup.policy.value)
-    if not (
-        isinstance(base, HubRepo) and model_folders(artifacts, own_weights(plan.manifest.value, artifacts, downloads))
-    ):
+    base = base_model_of(manifest, plan.setup.policy.value)
+    if not (isinstance(base, HubRepo) and model_folders(artifacts, own_weights(manifest, artifacts, downloads))):
         return None
     try:
         return plan.base_config or hub.model_config(base.repo, base.revision)
@@ -96,7 +132,7 @@ def fetch_base_config(
         return error.problem
 
 
-def _particulars(audit: SubmissionAudit) -> Particulars:
+def _particulars(audit: SubmissionAudit, plan: VerifyPlan, claims: Claims) -> Particulars:
     scanned = [file for dataset in audit.datasets for file in dataset.listing.files]
     names, locations = {file.name for file in scanned}, {file.location for file in scanned}
     inputs = audit.evidence.inputs + [
@@ -114,20 +150,29 @@ def _particulars(audit: SubmissionAudit) -> Particulars:
         config = audit.policy.folder / path
         inputs.append(InputFile(path=config.name, role="base-config", sha256=sha256_of(str(config))))
     searched = (each.file for each in audit.evidence.facts.searched if each.file.location not in locations)
-    citable: list[Citable] = [audit.manifest, *searched]
+    declarations = {place.path for place in audit.manifest.origins.values()}
+    declaring = [EvidenceFile(file.location, file.name) for file in audit.submission.files if file.name in declarations]
+    citable: list[Citable] = [audit.manifest, *searched, *declaring]
     ledger = audit.replay.ledger if audit.replay else []
-    return Particulars(audit.manifest.value.name, audit.manifest, inputs, citable, audit.submission.passed_over, ledger)
+    own = Particulars(audit.manifest.value.name, audit.manifest, inputs, citable, audit.submission.passed_over, ledger)
+    if not plan.is_of_folder:
+        return own
+    place = Path(plan.setup.out or "") if claims.draft else audit.manifest.folder
+    request = {"manifest": str(place / audit.manifest.name), "root": str(plan.root)}
+    return replace(own, more_outputs=claims.as_output, request=request)
 
 
 def run_verification(plan: VerifyPlan, runtime: Runtime) -> Findings:
     """Check the submission against its manifest."""
-    step, setup, submission, hub = runtime.step, plan.setup, plan.submission, Hub()
-    manifest, policy = plan.manifest.value, setup.policy.value
-    benchmarks = step(load_benchmarks, setup, hub, runtime, plan.removals)
-    removals = [removal_of(claim, setup.catalog, benchmarks.resolution) for claim in plan.removals]
+    step, setup, hub = runtime.step, plan.setup, Hub()
+    delivery = plan.delivery or step(draft_manifest, plan)
+    submission, document = delivery.submission, delivery.claims.manifest
+    manifest, policy = document.value, setup.policy.value
+    benchmarks = step(load_benchmarks, setup, hub, runtime, delivery.removals)
+    removals = [removal_of(claim, setup.catalog, benchmarks.resolution) for claim in delivery.removals]
 
     # The evidence comes before the scan, since it says which files training code reads.
-    evidence = step(read_evidence, submission, policy, plan.manifest)
+    evidence = step(read_evidence, submission, policy, document)
     removed = {name for removal in removals for name in removal.benchmarks}
     downloads = downloads_in(setup.catalog, evidence.facts, manifest, removed)
     with_items = benchmarks.index.holding_items(list({each.literal for each in evidence.facts.literals}))
@@ -150,7 +195,7 @@ def run_verification(plan: VerifyPlan, runtime: Runtime) -> Findings:
         comparisons = step(trace_lineage, datasets, unscanned_removals)
 
     artifacts = step(inspect_artifacts, submission, manifest, policy, evidence, datasets, setup.workers)
-    base_config = step(fetch_base_config, plan, artifacts, downloads, hub)
+    base_config = step(fetch_base_config, plan, manifest, artifacts, downloads, hub)
     books = keep_books(submission, evidence, inputs, downloads, own_weights(manifest, artifacts, downloads))
     datasets = with_stock_spared(datasets, submission, inputs, books)
     hits = step(
@@ -167,7 +212,7 @@ def run_verification(plan: VerifyPlan, runtime: Runtime) -> Findings:
         benchmarks=benchmarks,
         datasets=datasets,
         hits=hits,
-        manifest=plan.manifest,
+        manifest=document,
         submission=submission,
         evidence=evidence,
         replay=replay,
@@ -178,6 +223,7 @@ def run_verification(plan: VerifyPlan, runtime: Runtime) -> Findings:
         comparisons=comparisons,
         artifacts=artifacts,
         base_config=base_config,
+        draft=delivery.claims.draft,
     )
     checks = step(run_checks, audit, SUBMISSION_CHECKS)
-    return step(write_report, setup, audit, checks, _particulars(audit), runtime.flow_run)
+    return step(write_report, setup, audit, checks, _particulars(audit, plan, delivery.claims), runtime.flow_run)

@@ -81,17 +81,22 @@ def _subjects(report: Report, files: Mapping[str, bytes], out: Path) -> dict[str
 def _attestation(
     report: Report, files: Mapping[str, bytes], out: Path, request: Mapping[str, Any], signer: "Signer | None"
 ) -> bytes:
-    materials = materials_of(report, request, out, (*OUTPUT_NAMES, *FLOW_FILES.get(report.flow, ())))
+    materials = materials_of(report, request, out, (ATTESTATION, *files, *FLOW_FILES.get(report.flow, ())))
     statement = statement_of(report, _subjects(report, files, out), materials).as_bytes()
     return json.dumps(sealed(statement, signer), indent=2).encode() + b"\n" if signer else statement
 
 
 def write_outputs(
-    report: Report, hits: pa.Table, location: str, request: Mapping[str, Any], signer: "Signer | None" = None
+    report: Report,
+    hits: pa.Table,
+    location: str,
+    request: Mapping[str, Any],
+    signer: "Signer | None",
+    more: Mapping[str, bytes],
 ) -> None:
-    """Write the report in every format, with its attestation. `request` has the flow's parameters."""
+    """Write the report in every format and any `more` files, with an attestation. `request` has the parameters."""
     out = Path(location)
-    files = {name: render(report).encode() for name, render in _TEXT_FORMATS.items()}
+    files = {name: render(report).encode() for name, render in _TEXT_FORMATS.items()} | dict(more)
     files[HITS] = _hits_parquet(hits)
     files[ATTESTATION] = _attestation(report, files, out, request, signer)
     with staging_in(out) as staging:

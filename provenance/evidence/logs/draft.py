@@ -112,6 +112,7 @@ class Draft:
             losses=tuple(Fact(value, file.cite(*line)) for value, line in self.losses),
             epochs=facts.get("epochs"),
             steps=whole.get("steps"),
+            last_step=self.position[1],
             global_batch=whole.get("global_batch"),
             device_batch=whole.get("device_batch"),
             accumulation=whole.get("accumulation"),

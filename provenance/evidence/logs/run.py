@@ -62,6 +62,8 @@ class Run:
     epochs: Fact[float] | None = None
     steps: Fact[int] | None = None
     """As planned, or where no plan is printed, as reached."""
+    last_step: int = 0
+    """The step that the log gets to, or 0 if it shows none."""
     global_batch: Fact[int] | None = None
     device_batch: Fact[int] | None = None
     accumulation: Fact[int] | None = None

@@ -13,6 +13,7 @@ from provenance.evidence.python.flow import note_training, outside_result
 from provenance.evidence.python.loaders import Loaders
 from provenance.evidence.python.options import bound_result, given
 from provenance.evidence.python.plain import plain_result
+from provenance.evidence.python.training import note_method
 from provenance.evidence.python.values import (
     NONE,
     UNKNOWN,
@@ -167,6 +168,7 @@ class Calls(Expressions):
             if "environ" in call.name or call.method in ("getenv", "Path", "Request"):
                 note_strings(call)
             return result
+        note_method(call)
         if is_message(call):
             return UNKNOWN
         note_strings(call)

@@ -1,7 +1,7 @@
 """Where loaded data ends up: in a trainer, an evaluation, a filter or a file."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from provenance.evidence.facts import Use
@@ -17,6 +17,7 @@ from provenance.evidence.python.values import (
     sequence,
     used_whole,
 )
+from provenance.evidence.targets import local_path
 from provenance.evidence.uses import use_named
 
 _TRAIN_KEYWORDS = {"train_dataset", "train_dataloaders", "train_dataloader", "train_data", "training_file"}
@@ -57,6 +58,12 @@ def compare(left: Value, right: Value) -> None:
 def _write(loads: Iterable[Load], paths: Iterable[str]) -> None:
     for load in loads:
         load.written += [path for path in paths if path not in load.written]
+
+
+def _write_text(call: Call, loads: frozenset[Load], paths: Sequence[str]) -> None:
+    _write(loads, paths)
+    if not data_loads(loads) and call.module.place.launch.known_from != "nothing":
+        call.module.place.search.ledger.composed.update(filter(None, map(local_path, paths)))
 
 
 def _train(call: Call, data: list[Value], model: Value) -> None:
@@ -113,9 +120,9 @@ def _note_writes(call: Call) -> bool:
     handles = [path for value in (receiver, *call.arguments) for path in value.writes]
     if handles and re.match(r"write(?!r$)|dump|print$|copyfileobj|to_|save", method):
         used_whole([receiver, *call.arguments])
-        _write(loads_of([receiver, *call.arguments]), handles)
+        _write_text(call, loads_of([receiver, *call.arguments]), handles)
     elif method in ("write_text", "write_bytes"):
-        _write(call.get(0).loads, receiver.texts)
+        _write_text(call, call.get(0).loads, receiver.texts)
     elif _SAVES.fullmatch(method):
         used_whole([receiver])
         paths = call.get(0, "path", "path_or_buf", "dataset_path", "save_directory").texts

@@ -9,6 +9,7 @@ from provenance.evidence.facts import Use
 from provenance.evidence.folder import SETTINGS_SUFFIXES
 from provenance.evidence.launch import Launch, settings_of
 from provenance.evidence.ledger import Finding
+from provenance.evidence.method import tells_of_method
 from provenance.evidence.place import Followed, Place, Site
 from provenance.evidence.references import names_benchmark
 from provenance.evidence.settings import Settings, first, names_output, sets_training, sources_named, trainer_sources
@@ -94,6 +95,7 @@ def launched(site: Site, words: list[str], around: Surroundings) -> list[Finding
             _addresses(site, words) or _benchmarks(site, settings, purpose)
         )
     _read_configs(site, [*plain, *(value for values in settings.values() for value in values)], settings, trainer)
+    _note_method(site, [program, *plain[:2]] if trainer else [], settings)
     findings = _inputs(site, plain, settings, purpose, trainer, by_flag=True) + _harness_tasks(site, program, settings)
     if followed:
         return [finding for finding in findings if not _is_accounted_for(finding, followed, settings)]
@@ -101,6 +103,15 @@ def launched(site: Site, words: list[str], around: Surroundings) -> list[Finding
         for finding in around.piped:
             findings.append(Finding(replace(finding.fact, use=purpose), finding.may_be_local, {launch}))
     return findings + _addresses(site, words, findings)
+
+
+def _note_method(site: Site, recipe: list[str], settings: Settings) -> None:
+    """`recipe` is how an installed trainer is started, as in `tune run lora_finetune_single_device`."""
+    method = site.place.launch.method
+    if any("lora" in word and not word.endswith(SETTINGS_SUFFIXES) for word in recipe):
+        method.suggest("LoRA", site.evidence)
+    for name in filter(tells_of_method, settings):
+        method.note_setting(name, "".join(settings[name][-1:]) or "true", site.evidence)
 
 
 def _read_configs(site: Site, words: list[str], settings: Settings, trainer: Trainer | None) -> None:

@@ -1,0 +1,99 @@
+"""A folder with no manifest: where its claims came from, and which of them are too unsure to accuse it with.
+
+A structured declaration binds as a manifest does. Prose, configs and commands are our reading of the folder, so a
+finding that rests on them is a question. Training on test data is no matter of reading, and always fails.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from provenance.checks.audit import SubmissionAudit
+from provenance.checks.findings import finding
+from provenance.core.aspects import Aspect
+from provenance.core.check import CORPUS, Check, Evidence
+from provenance.core.citations import cite_file
+from provenance.core.wording import listed
+from provenance.drafting import Draft
+from provenance.evidence.references import splits_of
+from provenance.scanning.dataset import Dataset
+
+# These hold something against the submitter for want of a claim, which only a whole list of sources can show.
+_UNDECLARED = (Aspect.ACQUISITION_UNDECLARED, Aspect.LINEAGE_ATTRIBUTION)
+_OF_TEST_DATA = (Aspect.OVERLAP_ROWS, Aspect.SPLIT_SOURCE)
+
+
+def claims_checks(audit: SubmissionAudit) -> Iterator[Check]:
+    """What stands in for the manifest, and whether that says what was trained on."""
+    if not (draft := audit.draft):
+        return
+    files = list(dict.fromkeys(place.path for key, place in draft.places.items() if key[0] not in ("name", "evidence")))
+    if files:
+        summary = f"The folder has no manifest, so its claims were read from {listed(files)}"
+        yield finding(Aspect.INPUT_CLAIMS, CORPUS, "declared", summary, map(cite_file, files))
+    is_known = any(dataset.is_trained_on or dataset.shapes_model for dataset in audit.datasets)
+    if not (is_known or draft.lists_every_source or audit.books.runs):
+        summary = "Nothing in the folder was understood to say or to show what the model was trained on"
+        yield finding(Aspect.INPUT_CLAIMS, CORPUS, "unchecked", summary, ask="for a list of the training data")
+
+
+def _unsure_claims(check: Check, audit: SubmissionAudit, draft: Draft) -> list[Evidence]:
+    """The check's citations of claims that do not bind. The drafted manifest itself is cited for what it lacks."""
+    origins = list(audit.manifest.origins.values())
+
+    def is_unsure(cited: Evidence) -> bool:
+        if cited in origins:
+            return cited.path not in draft.binding
+        return cited.path == audit.manifest.name and not draft.lists_every_source
+
+    return list(filter(is_unsure, check.evidence))
+
+
+def _may_be_misread(dataset: Dataset, audit: SubmissionAudit) -> bool:
+    """Whether a source with test data may not be a training source after all: no run is seen to train on that data."""
+    source = dataset.source
+    if not source or any(file in audit.inputs.trained_on for file in dataset.listing.files):
+        return False
+    fed = [each for each in audit.downloads if source in each.sources and each.feeds_training]
+    if source.hub and not source.hub.split and splits_of(audit.benchmarks.catalog, source):
+        return not any(each.splits and not each.splits_are_assumed for each in fed)
+    return audit.books.are_closed and not fed
+
+
+def _is_trained_from(repo: str, audit: SubmissionAudit) -> bool:
+    return any(each.target == repo and each.feeds_training for each in audit.downloads)
+
+
+def _question(check: Check, audit: SubmissionAudit, draft: Draft) -> str | None:
+    """What to ask in place of this accusation, or None if it stands."""
+    if check.asks(*_OF_TEST_DATA):
+        dataset = next(each for each in audit.datasets if each.name == check.subject)
+        is_unsure = dataset.declaration and dataset.declaration.path not in draft.binding
+        return (
+            f"which part of {check.subject} was trained on" if is_unsure and _may_be_misread(dataset, audit) else None
+        )
+    if check.asks(*_UNDECLARED):
+        subject = "the other rows of the training file" if check.subject == CORPUS else check.subject
+        return None if draft.lists_every_source else f"how {subject} was used, and for a full list of the training data"
+    if check.kind == "base-model":
+        claim = audit.manifest.origins.get(("base_model",))
+        if claim and claim.path in draft.binding:
+            return None
+        if check.asks(Aspect.BASE_MODEL_POLICY):
+            return None if _is_trained_from(check.subject, audit) else "which base model was trained, at which revision"
+        # The policy's demand is no reading of ours.
+        return None if audit.policy.value.base_model else "which base model was trained, at which revision"
+    unsure = _unsure_claims(check, audit, draft)
+    read = [cited.cite for cited in unsure if cited.path != audit.manifest.name]
+    return f"whether {read[0]} was read rightly" if read else "for a full list of the training data" if unsure else None
+
+
+def with_unsure_claims_asked(checks: Sequence[Check], audit: SubmissionAudit) -> list[Check]:
+    """The checks, with each accusation that rests on our reading of the folder turned into a question."""
+
+    def asked(check: Check) -> Check:
+        ask = _question(check, audit, audit.draft) if audit.draft and check.status == "contradicted" else None
+        if not ask:
+            return check
+        summary = f"{check.summary_without_remedy} Ask {ask}."
+        return check.model_copy(update={"status": "unchecked", "summary": summary, "ask": ask, "remedy": None})
+
+    return list(map(asked, checks))
