@@ -31,7 +31,7 @@ _TOOL_MODEL = re.compile(
 def _spelled(claim: HubRepo | str | None) -> str:
     if isinstance(claim, HubRepo):
         return claim.repo + (f"@{claim.revision}" if claim.revision else "")
-    return claim or "no stated base model"
+    return claim or "no base model"
 
 
 def _cited(downloads: Sequence[Download]) -> list[Evidence]:
@@ -50,7 +50,7 @@ def _policy_check(manifest: Document[Manifest], policy: Document[Policy], models
     else:
         agrees = not isinstance(claim, HubRepo)
     summary = f"The policy demands the base model {_spelled(demand)}, "
-    summary += "and the submission agrees" if agrees else f"but the manifest has {_spelled(claim)}"
+    summary += "and the submission agrees" if agrees else f"but the submission declares {_spelled(claim)}"
     subject = claim.repo if isinstance(claim, HubRepo) else demand.repo if isinstance(demand, HubRepo) else _NONE
     cited = [policy.cite("base_model"), manifest.cite("base_model")]
     status: Status = "verified" if agrees else "contradicted"
@@ -128,16 +128,18 @@ def _none_checks(
     for target, same in by_key([*fetched, *tuned], lambda each: each.target).items():
         is_certain = same[0] in fetched and any(each.transfer.is_command for each in same)
         deed = f"fetches the undeclared weights {target}" if same[0] in fetched else f"loads {target} in training code"
-        summary = f"There is said to be no base model, but {same[0].evidence.cite} {deed}"
+        summary = f"The submission declares that it has no base model, but {same[0].evidence.cite} {deed}"
         status: Status = "contradicted" if is_certain else "unverified"
         yield finding(Aspect.BASE_MODEL_NONE, target, status, summary, [*_cited(same), cited], _NONE, target)
     if shipped := [name for name in weights if name not in declared]:
-        summary = f"There is said to be no base model, and the weights {listed(shipped)} are not declared"
+        summary = (
+            f"The submission declares that it has no base model, and the weights {listed(shipped)} are not declared"
+        )
         summary += ", though a log shows training that may have made them" if trained else ""
         status = "unverified" if trained else "contradicted"
         yield finding(Aspect.BASE_MODEL_NONE, shipped[0], status, summary, [*map(cite_file, shipped), cited], _NONE)
     if not (fetched or tuned or shipped):
-        summary = "There is said to be no base model, and no undeclared weights were fetched or shipped"
+        summary = "The submission declares that it has no base model, and no undeclared weights were fetched or shipped"
         yield finding(Aspect.BASE_MODEL_NONE, _NONE, "verified", summary, [cited])
 
 
@@ -162,7 +164,9 @@ def base_model_checks(audit: SubmissionAudit) -> list[Check]:
     elif base:
         checks += _none_checks(manifest, models, artifacts, weights, any(run.trained for run in audit.evidence.runs))
     elif names := list(dict.fromkeys([each.target for each in models if not each.is_declared] + weights)):
-        summary = f"The manifest does not state a base model, though there are weights: {listed(names)}"
+        loaded = [each for each in models if not each.is_declared]
+        sign = f"{loaded[0].evidence.cite} loads {loaded[0].target}" if loaded else f"{listed(weights)} was shipped"
+        summary = f"No base model is declared, though {sign}"
         cited = [*_cited(models), *map(cite_file, weights)]
         checks.append(finding(Aspect.BASE_MODEL_UNSTATED, names[0], "unverified", summary, cited))
     return checks

@@ -1,5 +1,6 @@
 """The chain from the base model to the shipped weights: what a run starts from, how it trains and where it saves."""
 
+import itertools
 import posixpath
 from collections.abc import Iterator, Sequence
 
@@ -79,8 +80,8 @@ def _start(launch: Launch, audit: SubmissionAudit) -> tuple[Status, str | None, 
 def _training_check(launch: Launch, audit: SubmissionAudit) -> Check:
     method = launch.method
     status, start, cited = _start(launch, audit)
-    places = list(dict.fromkeys(each.cite for each in (launch.evidence, *cited[:1]) if each.cite != launch.program))
-    at = f" ({', '.join(places)})" if places else ""
+    places = (each.cite for each in (launch.evidence, method.tuned_at, *cited) if each and each.cite != launch.program)
+    at = "".join(f" ({place})" for place in itertools.islice(places, 1))
     name = launch.program if launch.known_from != "config" else f"The run that {launch.program} sets up"
     epochs = f" for {counted(method.epochs, 'epoch')}" if method.epochs and method.tuning else ""
     merged = " and saves them merged" if method.merged_at and method.tuning == "LoRA" else ""
@@ -153,7 +154,7 @@ def _unshipped_check(runs: Sequence[Launch], audit: SubmissionAudit) -> Check | 
     """What the records show of weights that should be there. That they are missing is an `artifact` finding."""
     facts, missing = audit.evidence.facts, audit.missing_weights
     if not missing:
-        summary = "No weights were handed over, so nothing ties the run to a model"
+        summary = "No weights were handed over"
         return finding(Aspect.RUN_SAVED, CORPUS, "declared", summary) if runs else None
     copies = [
         fact.evidence

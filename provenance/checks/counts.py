@@ -114,7 +114,7 @@ def _spelled(claim: Count) -> str:
 
 def _verdict(claim: Count, rows: int) -> tuple[Status, str]:
     if not claim.contains(rows):
-        return "contradicted", f"but the manifest declares {_spelled(claim)}"
+        return "contradicted", f"but the submission declares {_spelled(claim)}"
     if not claim.is_verifiable:
         return "unverified", f"but the declared {_spelled(claim)} is too wide to verify"
     return "verified", "as declared" if claim.is_exact else f"within the declared {_spelled(claim)}"
@@ -148,7 +148,7 @@ def _against_replay(source: Source, claim: Count, rows: int, left: int | None) -
     status, _, counted_rows = _against_files(source, claim, rows)
     if status == "verified" and counted_rows == rows:
         return None
-    return "contradicted", f"{summary}, but the manifest declares {claim.bounds}", left
+    return "contradicted", f"{summary}, but the submission declares {claim.bounds}", left
 
 
 def _against_files(source: Source, claim: Count, rows: int) -> tuple[Status, str, int]:
@@ -186,7 +186,7 @@ def _sums(manifest: Manifest, source_rows: SourceRows, replayed: int | None) -> 
     """Each honest reading of what the training sources come to, with its words."""
     sources = manifest.training_sources
     if not sources:
-        return [(Total.of(Count.exactly(0)), "the manifest declares no training source")]
+        return [(Total.of(Count.exactly(0)), "the submission declares no training source")]
     total = sum_of(sources, source_rows, manifest.steps)
     steps = listed(list(dict.fromkeys(step.kind for step in manifest.steps if not step.shuffle)))
     if replayed is not None:
@@ -252,7 +252,7 @@ def _log_targets(
 ) -> list[Target]:
     if manifest.value.corpus and (claim := manifest.value.corpus.rows):
         agreement = "as declared" if claim.is_exact else f"within the declared {_spelled(claim)}"
-        difference = f"the manifest declares {_spelled(claim)}"
+        difference = f"the submission declares {_spelled(claim)}"
         return [Target(Total.of(claim), agreement, difference, [manifest.cite("corpus", "rows")])]
     sums, cited = _sums(manifest.value, source_rows, replayed), [manifest.cite("sources")]
     first = sums[0][0]

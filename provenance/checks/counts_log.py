@@ -110,7 +110,7 @@ def _no_count(runs: Sequence[Run], choice: Choice) -> tuple[str, list[Evidence]]
     if files:
         names = listed([file.name for file in files])
         return f"No count of training examples was found in {names}.", [file.cite() for file in files]
-    return "No training log with a count of examples was found, so the corpus total is not confirmed.", []
+    return "No log shows how many examples the run trained on.", []
 
 
 def _compare(run: Run, rows: RowCount, target: Target) -> _Reading:
@@ -118,6 +118,8 @@ def _compare(run: Run, rows: RowCount, target: Target) -> _Reading:
     status = total.judge(Count.exactly(rows.value))
     if status == "verified":
         return _Reading(status, target.agreement)
+    if status == "unverified" and (total.expected.low, total.expected.high) == (0, None):
+        return _Reading(status, "and no total is declared to compare that with")
     if status == "unverified" and total.expected.contains(rows.value):
         return _Reading(status, f"but {target.difference}, which is too wide to verify")
     if total.expected.is_verifiable and (explained := _explanation(run, rows, total.expected)):

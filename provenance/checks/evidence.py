@@ -62,7 +62,7 @@ def evidence_checks(audit: ManifestAudit) -> Iterator[Check]:
     facts = audit.evidence.facts
     yield from _required(audit.policy.value, [each for each in facts.searched if not each.unread], audit.evidence.runs)
     for path, cited in audit.submission.missing_evidence.items():
-        summary = f"The manifest names {path} as evidence, and it is not in the submission"
+        summary = f"The submission names {path} as evidence, and it is not in the submission"
         yield finding(Aspect.ARTIFACT_EVIDENCE, path, "unverified", summary, [cited])
     for problem, same in by_key(audit.submission.unopened, lambda pair: pair[1]).items():
         names = [name for name, _ in same]

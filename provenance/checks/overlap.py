@@ -24,7 +24,7 @@ from provenance.scanning.hits import quoted, where
 _CITED = 5
 _QUOTE_CHARACTERS = 200
 WITHHELD = "(not quoted: the benchmark is gated)"
-_BY_A_STEP = "a step that the manifest declares leaves them out, and no training file was shipped to confirm it"
+_BY_A_STEP = "a step that the submission declares leaves them out, and no training file was shipped to confirm it"
 # Each finishes the sentence "It holds benchmark items, but ...".
 _EXCUSES = {
     Reason.REMOVAL_REFUTED: _BY_A_STEP,

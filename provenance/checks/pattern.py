@@ -13,7 +13,8 @@ def _check(pattern: str, facts: Facts) -> Check:
     matches = [match for match in facts.pattern_matches if match.pattern == pattern]
     uses = [match for match in matches if match.is_use]
     cited = [match.evidence for match in uses or matches]
-    places = f"in {counted(len(cited), 'place')}, the first at {cited[0].cite}" if cited else ""
+    places = "" if len(cited) < 2 else f"in {counted(len(cited), 'place')}, the first "
+    places += f"at {cited[0].cite}" if cited else ""
     status: Status = "unverified"
     if uses:
         status, summary = "contradicted", f"The forbidden pattern {pattern} is used in code or a command {places}"

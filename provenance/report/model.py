@@ -82,6 +82,8 @@ class SourceSeen(Record):
     declared_rows: str | None = None
     rows: int | None = None
     """The rows in its files, or null if they could not all be read."""
+    trained_on: bool | None = None
+    """Whether its rows are taken to reach the model, whatever its role. Beside a training file, a source's are not."""
     overlap: list[Overlap] = Field(default_factory=list)
 
 

@@ -11,7 +11,7 @@ from provenance.manifest import parse_count
 from provenance.report.model import Report
 
 _WORD_CHARACTERS, _CHARACTERS_A_WORD = 80, 10
-_NAME_WORDS, _SENTENCE_WORDS = 6, 45
+_NAME_WORDS, _SENTENCE_WORDS = 6, 60
 
 
 def shortened(text: str, most_words: int) -> str:
@@ -50,6 +50,13 @@ def names(texts: Sequence[str], *, quote: bool = False) -> str:
     return listed([*shown, *distinct[len(shown) :]], len(shown))
 
 
+def each_of(count: int, noun: str, *, is_true: bool) -> str:
+    """`Each of the 3 sources` or `None of the 3 sources`, as the subject of a sentence about two or more."""
+    if count == 2:
+        return f"Each of the two {noun}s" if is_true else f"Neither {noun}"
+    return f"{'Each' if is_true else 'None'} of the {count:,} {noun}s"
+
+
 def percent(share: float) -> str:
     """Never rounded to none or to all."""
     if 0 < share < 0.01:
@@ -69,6 +76,8 @@ def _noun_for(report: Report, check: Check) -> str:
         return "The benchmark "
     if check.kind == "artifact":
         return "The path " if check.asks(Aspect.ARTIFACT_REQUIRED, Aspect.ARTIFACT_DECLARED) else ""
+    if check.asks(Aspect.RUN_TRAINING):
+        return ""
     if check.kind == "base-model":
         return "The base model "
     if report.flow in ("scan", "decontaminate"):
@@ -106,8 +115,12 @@ def alike(report: Report, checks: Sequence[Check]) -> list[list[Check]]:
 
 
 def _cited(text: str, check: Check) -> str:
-    if not check.evidence or check.evidence[0].cite in check.summary:
+    if not check.evidence:
         return text
+    if check.evidence[0].cite in check.summary:
+        # These hold a record against a claim, which they cite last.
+        claim = check.evidence[-1].cite if check.asks(Aspect.COUNT_LOG, Aspect.BASE_MODEL_LOADED) else ""
+        return f"{text.removesuffix('.')} ({name(claim)})." if claim not in check.summary else text
     first = "first at " if check.kind == "overlap" and len(check.evidence) > 1 else ""
     return f"{text.removesuffix('.')} ({first}{name(check.evidence[0].cite)})."
 
@@ -152,7 +165,9 @@ def told(report: Report, group: Sequence[Check], *, with_citation: bool = False)
     if together or not others:
         return text
     if not is_distinct:
-        return f"{text} The report has {len(others):,} more like it."
+        return (
+            f"{text} The report has {len(others):,} more {'finding' if len(others) == 1 else 'findings'} of this kind."
+        )
     if _say_the_same(group):
         return f"{text} The same holds for {names(others, quote=True)}."
     opening = "A similar finding concerns" if len(others) == 1 else "Similar findings concern"

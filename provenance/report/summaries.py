@@ -81,6 +81,7 @@ def sources_seen(datasets: Sequence[Dataset], hits: pa.Table, benchmarks: Resolu
             origin=dataset.source.origin if dataset.source else None,
             declared_rows=str(dataset.source.rows) if dataset.source and dataset.source.rows else None,
             rows=dataset.rows if dataset.is_read_whole else None,
+            trained_on=dataset.is_trained_on,
             overlap=[
                 Overlap(
                     benchmark=name,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from provenance.core.check import CORPUS
 from provenance.manifest.models import SHAPING_ROLES
 from provenance.report.model import Report
-from provenance.report.verdict_facts import training_rows
+from provenance.report.verdict.reach import training_rows
 
 
 class Figure(NamedTuple):

@@ -1,0 +1,75 @@
+"""What to ask the submitter, so that an inconclusive audit can be settled."""
+
+from collections.abc import Iterator
+
+from provenance.checks.findings import ASK_FOR_LOG
+from provenance.core.aspects import Aspect
+from provenance.core.check import CORPUS, Check
+from provenance.core.grouping import by_key
+from provenance.report.model import Report
+from provenance.report.sentences import names, shortened
+from provenance.report.verdict.passages import Need, Passage
+from provenance.report.verdict.reach import unscanned
+
+_MOST_ASKED, _QUESTION_WORDS = 4, 25
+_READABLE = "for a readable copy of {}"
+# For the checks that have no question of their own, by aspect or else by kind. `{}` stands for their subjects.
+_BY_ASPECT = {
+    Aspect.OVERLAP_WEIGHTS: "for the data, the code and the log that made the weights",
+    Aspect.COUNT_ROWS: _READABLE,
+    Aspect.ACQUISITION_SOURCE: "for the command that fetched {}",
+    Aspect.ARTIFACT_EVIDENCE: "for {}",
+    Aspect.BASE_MODEL_LOADED: "for the command that fetched {}, with its commit",
+    Aspect.BASE_MODEL_UNSTATED: "which base model was trained, at which revision",
+    Aspect.LINEAGE_ABSENCE: "for the rows of {}",
+}
+_BY_KIND = {"overlap": _READABLE, "input": _READABLE, "artifact": _READABLE, "count": ASK_FOR_LOG}
+
+
+def _lacking_benchmarks(report: Report) -> list[Check]:
+    of_benchmarks = (Aspect.OVERLAP_BENCHMARK, Aspect.OVERLAP_ITEMS)
+    return [check for check in report.reasons if check.asks(*of_benchmarks)]
+
+
+def _template(report: Report, check: Check) -> str | None:
+    """None for what only the auditor can settle."""
+    if check.asks(Aspect.OVERLAP_BENCHMARK, Aspect.OVERLAP_ITEMS):
+        return None
+    if check.asks(Aspect.SPLIT_REMOVAL):
+        return None if _lacking_benchmarks(report) else "for the rows that were trained on, and the removal list {}"
+    if check in unscanned(report):
+        return "for the rows of {}"
+    if check.asks(Aspect.OVERLAP_ROWS) and not report.benchmarks:
+        return None
+    known = next((words for aspect, words in _BY_ASPECT.items() if check.asks(aspect)), _BY_KIND.get(check.kind))
+    return known or "to explain {}"
+
+
+def _subject(check: Check) -> str:
+    return check.subject if check.subject != CORPUS else check.evidence[0].cite if check.evidence else "the corpus"
+
+
+def questions_of(report: Report) -> list[str]:
+    """Each ends a sentence that begins "Ask the submitter". There are none unless an audit is inconclusive."""
+    if report.outcome != "inconclusive" or report.flow != "verify-manifest":
+        return []
+    asked = [check.ask for check in report.reasons if check.ask]
+    unasked = by_key([check for check in report.reasons if not check.ask], lambda check: _template(report, check))
+    asked += [words.format(names(list(map(_subject, same)), quote=True)) for words, same in unasked.items() if words]
+    return list(dict.fromkeys(asked))
+
+
+def questions(report: Report) -> Iterator[Passage]:
+    """The end of an inconclusive verdict."""
+    if report.outcome != "inconclusive" or report.flow != "verify-manifest":
+        return
+    asked = [shortened(question, _QUESTION_WORDS) for question in questions_of(report)]
+    if lacking := names([check.subject for check in _lacking_benchmarks(report)]):
+        aside = "" if asked else ", and there is nothing to ask the submitter for"
+        yield Passage(f"The audit has to be run again with a usable copy of {lacking}{aside}.", Need.ALWAYS)
+    if len(asked) > _MOST_ASKED:
+        asked[_MOST_ASKED - 1 :] = [f"the {len(asked) - _MOST_ASKED + 1:,} further questions in report.html"]
+    if asked:
+        *others, last = asked
+        glue = ", " if len(asked) == 2 else "; "
+        yield Passage(f"Ask the submitter {glue.join([*others, f'and {last}' if others else last])}.", Need.ALWAYS)

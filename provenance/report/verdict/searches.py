@@ -1,0 +1,42 @@
+"""What was searched for and not found."""
+
+from collections.abc import Iterator
+
+from provenance.core.aspects import Aspect
+from provenance.report.model import Report
+from provenance.report.sentences import each_of, names, summary_of, told
+from provenance.report.verdict.passages import Need, Passage, all_verified, checks_of, not_decisive, verified
+
+
+def _benchmarks(report: Report) -> Iterator[Passage]:
+    if fetched := verified(report, Aspect.SPLIT_FETCHED):
+        loads = not_decisive(report, Aspect.SPLIT_DOWNLOAD, Aspect.ACQUISITION_UNDECLARED)
+        places = {cited.cite for cited in fetched[0].evidence}
+        same = [check for check in loads if check.status == "unverified" and check.evidence[0].cite in places]
+        declared = [check for check in not_decisive(report, Aspect.SPLIT_SOURCE) if check.status == "declared"]
+        yield Passage(summary_of(report, fetched[0]), Need.HIGH, [*same, *declared])
+    elif all_verified(report, Aspect.SPLIT_NAMES) and not report.hits.contaminated and report.sources:
+        yield Passage("No training source is named as a benchmark's test or dev split.")
+    if removals := verified(report, Aspect.SPLIT_REMOVAL):
+        yield Passage(f"The scan confirms the declared removal of {names([check.subject for check in removals])}.")
+
+
+def _patterns(report: Report) -> Iterator[Passage]:
+    every, absent = checks_of(report, Aspect.PATTERN_FORBIDDEN), verified(report, Aspect.PATTERN_FORBIDDEN)
+    patterns = names([check.subject for check in absent])
+    if len(absent) == len(every) > 1:
+        yield Passage(f"{each_of(len(absent), 'forbidden pattern', is_true=False)} occurs.", Need.HIGH)
+    elif absent:
+        noun, verb = ("pattern", "does") if len(absent) == 1 else ("patterns", "do")
+        yield Passage(f"The forbidden {noun} {patterns} {verb} not occur.", Need.HIGH)
+    if mentioned := [check for check in not_decisive(report, Aspect.PATTERN_FORBIDDEN) if check.evidence]:
+        yield Passage(told(report, mentioned), Need.HIGH, mentioned)
+
+
+def searches(report: Report) -> Iterator[Passage]:
+    """The benchmarks, the rows that were kept out, and the forbidden patterns."""
+    yield from _benchmarks(report)
+    told_of = {check.subject for check in verified(report, Aspect.RUN_UNUSED)}
+    if absent := [check for check in verified(report, Aspect.LINEAGE_ABSENCE) if check.subject not in told_of]:
+        yield Passage(told(report, absent))
+    yield from _patterns(report)

@@ -1,0 +1,52 @@
+"""The account of the training: the base, the method, the run, the weights and how they are served."""
+
+import re
+from collections.abc import Iterator
+
+from provenance.core.aspects import Aspect
+from provenance.report.model import Report
+from provenance.report.sentences import summary_of
+from provenance.report.verdict.data import declared_rows, declared_total
+from provenance.report.verdict.passages import Need, Passage, all_verified, not_decisive, verified
+
+# A commit is told by its first digits, as git shows it.
+_COMMIT = re.compile(r"\b([0-9a-f]{8})[0-9a-f]{32}\b")
+
+
+def _first(report: Report, need: Need, *aspects: Aspect) -> Iterator[Passage]:
+    for check in not_decisive(report, *aspects)[:1]:
+        yield Passage(_COMMIT.sub(r"\1", summary_of(report, check)), need, [check])
+
+
+def _runs(report: Report) -> Iterator[Passage]:
+    yield from (each for each in _first(report, Need.HIGH, Aspect.RUN_MODEL) if each.covers[0].status != "verified")
+    for place, check in enumerate(not_decisive(report, Aspect.RUN_TRAINING)):
+        yield Passage(summary_of(report, check), Need.LOW if place else Need.HIGH, [check])
+
+
+def _progress(report: Report) -> Iterator[Passage]:
+    progress, counts = not_decisive(report, Aspect.RUN_PROGRESS), verified(report, Aspect.COUNT_LOG)
+    if progress and counts and progress[0].status == "verified" and progress[0].observed == counts[0].observed:
+        claim = declared_rows(report) if declared_total(report) == f"{counts[0].observed:,}" else None
+        fit = f"the declared {claim}" if claim else "what is declared"
+        yield Passage(f"{summary_of(report, progress[0]).removesuffix('.')}, which fits {fit}.", Need.HIGH)
+        return
+    yield from _first(report, Need.HIGH, Aspect.RUN_PROGRESS)
+    yield from (Passage(summary_of(report, check), Need.HIGH) for check in counts[:1])
+
+
+def _weights(report: Report) -> Iterator[Passage]:
+    yield from _first(report, Need.USUAL, Aspect.RUN_SAVED)
+    files = (Aspect.ARTIFACT_DECLARED, Aspect.ARTIFACT_REQUIRED, Aspect.ARTIFACT_INVENTORY, Aspect.ARTIFACT_LOG)
+    if all_verified(report, *files):
+        for check in (verified(report, Aspect.ARTIFACT_LOG) or verified(report, Aspect.ARTIFACT_DECLARED))[:1]:
+            yield Passage(summary_of(report, check))
+    yield from _first(report, Need.USUAL, Aspect.BASE_MODEL_FIT)
+
+
+def training(report: Report) -> Iterator[Passage]:
+    """From the base model to the served one, as far as the checks follow it."""
+    yield from _first(report, Need.HIGH, Aspect.BASE_MODEL_LOADED, Aspect.BASE_MODEL_NONE)
+    yield from _runs(report)
+    yield from _progress(report)
+    yield from _weights(report)
