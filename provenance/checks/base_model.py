@@ -58,15 +58,17 @@ def _policy_check(manifest: Document[Manifest], policy: Document[Policy], models
 
 
 def _revision(base: HubRepo, own: Sequence[Download]) -> tuple[Status, str, Sequence[Download]]:
+    own = sorted(
+        own, key=lambda each: (not each.transfer.is_command, each.evidence.grade != "ran", not each.feeds_training)
+    )
     same = [each for each in own if same_revision(each.transfer.revision, base.revision)]
-    same.sort(key=lambda each: each.evidence.grade != "ran")
     if others := [each for each in own if other_commit(each.transfer.revision, base.revision)]:
         is_stray = bool(same) and not any(each.feeds_training for each in others)
         found = f"{others[0].evidence.cite} fetches {others[0].transfer.revision}"
         summary = f"{base.repo} is declared at revision {base.revision}, but {found}"
         return "unverified" if is_stray else "contradicted", summary, others
     if not is_commit(base.revision):
-        return "unverified", f"{base.repo} is fetched as declared, but is not pinned to a commit", own
+        return "unverified", f"{base.repo} is fetched as declared ({own[0].evidence.cite}), at no pinned commit", own
     loose = [each for each in own if each not in same and each.feeds_training]
     if not same or (loose and all(each.transfer.is_command for each in same)):
         summary = f"{(loose or own)[0].evidence.cite} fetches {base.repo} without pinning the declared revision"

@@ -36,10 +36,7 @@ def made_by_checks(audit: SubmissionAudit) -> Iterator[Check]:
         summary = f"The only run that trains is {live[0]}"
     elif live:
         status, ask = "unverified", ASK_FOR_LOG
-        summary = (
-            f"It cannot be told which of {len(live):,} runs made the model, so the inputs of each count: "
-            f"{listed(list(map(str, live)))}"
-        )
+        summary = f"No record shows which of {len(live):,} possible runs made the model, so the data of each counts"
     else:
         return
     cited = [launch.evidence for launch in books.tied or live]
@@ -90,7 +87,7 @@ def _open_input_check(same: list[OpenInput], audit: SubmissionAudit) -> Check:
     same, manifest = sorted(same, key=lambda each: each.is_accounted_for), audit.manifest.value
     first = same[0]
     cited, place = [each.fact.evidence for each in same], first.fact.evidence.cite
-    subject, what = first.path or CORPUS, first.path or "data whose name cannot be worked out"
+    subject, what = first.path or CORPUS, first.path or "an input whose name cannot be worked out"
     deed = "makes training data from" if first.fact.through else "trains on"
     count = trainer_count(audit)
     unshipped = [each for each in manifest.training_sources if not each.path]
@@ -162,5 +159,8 @@ def unexplained_checks(audit: SubmissionAudit) -> list[Check]:
             finding(Aspect.RUN_UNEXPLAINED, dataset.name, "unchecked", summary, cited, problem=Problem(cause), ask=ask)
         )
     return folded(
-        checks, CORPUS, lambda names: f"Benchmark items in {len(names):,} places have no explanation", "what {} are for"
+        checks,
+        CORPUS,
+        lambda names: f"Nothing shows what the benchmark items in {listed(names)} are for",
+        "what {} are for",
     )

@@ -1,6 +1,5 @@
 """The chain from the base model to the shipped weights: what a run starts from, how it trains and where it saves."""
 
-import itertools
 import posixpath
 from collections.abc import Iterator, Sequence
 
@@ -10,6 +9,7 @@ from provenance.checks.base_model import base_model_of
 from provenance.checks.findings import finding
 from provenance.core.aspects import Aspect
 from provenance.core.check import CORPUS, Check, Evidence, Status
+from provenance.core.grouping import by_key
 from provenance.core.wording import counted, listed
 from provenance.evidence.artifacts import ADAPTER_CONFIG
 from provenance.evidence.downloads import Download
@@ -21,8 +21,8 @@ from provenance.evidence.uses import reaches
 from provenance.files.types import is_data
 from provenance.manifest.fields import HubRepo
 
-# With more runs than this, as a sweep has, no one chain stands for the model.
-_MOST_RUNS = 3
+# A folder with more ways to train than this is a collection of recipes. The `model` check counts them all.
+_MOST_TOLD = 5
 _TRAINS = {"LoRA": "trains LoRA adapters on", "full": "trains all the weights of", None: "starts from"}
 
 
@@ -72,35 +72,38 @@ def _start(launch: Launch, audit: SubmissionAudit) -> tuple[Status, str | None, 
         return status, fetched[0].target, [fetched[0].evidence]
     if not (paths := [path for path in _models_read(launch, audit) if "*" not in path]):
         return status, None, []
-    if isinstance(base, HubRepo) and name_key(base.repo.rpartition("/")[2]) in name_key(paths[0]):
-        return "declared", f"a local copy that is named as the base, {paths[0]}", []
-    return status, f"the model in {paths[0]}, whose origin no record shows", []
+    is_namesake = isinstance(base, HubRepo) and name_key(base.repo.rpartition("/")[2]) in name_key(paths[0])
+    return "declared" if is_namesake else status, f"the local model {paths[0]}", []
 
 
-def _training_check(launch: Launch, audit: SubmissionAudit) -> Check:
-    method = launch.method
-    status, start, cited = _start(launch, audit)
-    places = (each.cite for each in (launch.evidence, method.tuned_at, *cited) if each and each.cite != launch.program)
-    at = "".join(f" ({place})" for place in itertools.islice(places, 1))
+def _training_check(same: Sequence[Launch], audit: SubmissionAudit) -> Check:
+    """One check for the launches of one program that train in the same way."""
+    launch, method = same[0], same[0].method
+    (status, start, fetches), tuning = _start(launch, audit), method.known_tuning
+    cited = [*(each.evidence for each in same), *fetches, *filter(None, [method.tuned_at, method.merged_at])]
+    at = next((f" ({each.cite})" for each in cited if each.cite != launch.program), "")
     name = launch.program if launch.known_from != "config" else f"The run that {launch.program} sets up"
-    epochs = f" for {counted(method.epochs, 'epoch')}" if method.epochs and method.tuning else ""
-    merged = " and saves them merged" if method.merged_at and method.tuning == "LoRA" else ""
-    if start:
-        summary = f"{name} {_TRAINS[method.tuning]} {start}{epochs}{merged}{at}"
-    elif method.tuning == "LoRA":
-        summary = f"{name} trains LoRA adapters{epochs}{merged}{at}, on a model that cannot be told"
+    is_planned = method.epochs and all(each.method.epochs == method.epochs for each in same)
+    # A log's own count of epochs outweighs the plan.
+    is_logged = any(run.epochs for run in audit.logged_runs)
+    epochs = f" for {counted(method.epochs or 0, 'epoch')}" if tuning and is_planned and not is_logged else ""
+    merged = " and saves them merged" if method.merges else ""
+    if start or tuning:
+        summary = f"{name} {_TRAINS[tuning]} {start or 'an unidentified model'}{epochs}{merged}{at}"
     else:
         summary = f"It cannot be told what model {launch.program} starts from{at}"
-    cited = [launch.evidence, *cited, *filter(None, [method.tuned_at, method.merged_at])]
     ask = f"for the command that fetched the model which {launch.program} trains" if status == "unverified" else None
-    tuning = method.tuning and method.tuning + (", merged" if merged else "")
-    return finding(Aspect.RUN_TRAINING, launch.program, status, summary, cited, observed=tuning, ask=ask)
+    manner = tuning and tuning + (", merged" if merged else "")
+    return finding(Aspect.RUN_TRAINING, launch.program, status, summary, cited, start, manner, ask=ask)
 
 
 def training_checks(audit: SubmissionAudit) -> list[Check]:
     """What each run that counts starts from, and how it trains."""
-    runs = _runs(audit)
-    return [_training_check(launch, audit) for launch in runs] if len(runs) <= _MOST_RUNS else []
+
+    def manner(launch: Launch) -> tuple[object, ...]:
+        return launch.program, _start(launch, audit)[1], launch.method.known_tuning, launch.method.merges
+
+    return [_training_check(same, audit) for same in list(by_key(_runs(audit), manner).values())[:_MOST_TOLD]]
 
 
 def _folder_of(weights: Sequence[str]) -> str:
@@ -112,10 +115,10 @@ def _form_mismatch(launch: Launch, audit: SubmissionAudit, steps: Sequence[Evide
     """How the shipped weights differ in kind from what the run saves."""
     names = [*audit.own_weights, *audit.artifacts.documents]
     is_adapter = any("adapter" in posixpath.basename(name) or name.endswith(ADAPTER_CONFIG) for name in names)
-    if launch.method.tuning == "full" and is_adapter:
+    if launch.method.known_tuning == "full" and is_adapter:
         return "it trains all the weights, and adapters were shipped"
     is_whole = any(posixpath.basename(name).startswith(("model", "pytorch_model")) for name in audit.own_weights)
-    if launch.method.tuning == "LoRA" and is_whole and not (is_adapter or audit.evidence.facts.merges or steps):
+    if launch.method.known_tuning == "LoRA" and is_whole and not (is_adapter or audit.evidence.facts.merges or steps):
         return "it trains adapters, whole weights were shipped, and nothing is seen to merge them"
     return None
 

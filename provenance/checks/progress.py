@@ -31,14 +31,16 @@ def progress_checks(audit: SubmissionAudit) -> Iterator[Check]:
         return
     rows = next((each.train_rows for each in (run, *runs) if each.train_rows and each.certainty == "stated"), None)
     steps = run.steps.value if run.steps else run.last_step
-    spans = [counted(run.epochs.value, "epoch")] if run.epochs else []
+    spans = [counted(round(run.epochs.value, 2), "epoch")] if run.epochs else []
     spans += [counted(steps, "step")] if steps else []
     extent = " over ".join(filter(None, [counted(rows.value, "example") if rows else "", listed(spans)]))
     shown = ", with ".join(filter(None, [extent, _loss(run) if run.losses else ""]))
     cited = [each.evidence for each in (rows, *run.losses, run.epochs, run.steps) if each]
     places = list(dict.fromkeys(each.cite for each in cited))
-    is_one_log = len(places) > 2 and all(each.path == run.name and each.line for each in cited)
-    summary = f"The run shows {shown} ({run.name if is_one_log else ', '.join(places[:2])})"
+    # A transcript is too long to be cited whole.
+    if len(places) > 1 and run.name == run.file.name:
+        places = list(dict.fromkeys(each.path for each in cited))
+    summary = f"The run shows {shown} ({', '.join(places[:2])})"
     status: Status = "verified"
     ask = None
     if 0 < run.last_step < _NEARLY_ALL * steps and not run.finished:

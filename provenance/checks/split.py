@@ -53,8 +53,8 @@ def _source_checks(audit: SubmissionAudit) -> Iterator[Check]:
         else:
             unnamed = ", since it names no split" if source.hub and not source.hub.split else ""
             status = "contradicted"
-            part = "shapes the model" if source.shapes_model else "is a pool for training"
-            summary = f"{source.name} {part} and holds {spelled(splits)} ({reference_of(source)}){unnamed}"
+            part = "is declared for training" if source.shapes_model else "is a pool for training"
+            summary = f"{source.name} {part} and holds {spelled(splits)}, from {reference_of(source)}{unnamed}"
         yield finding(Aspect.SPLIT_SOURCE, source.name, status, summary, cited)
 
 
@@ -112,28 +112,22 @@ def _download_checks(audit: SubmissionAudit) -> Iterator[Check]:
 
 
 def _purpose_checks(audit: SubmissionAudit) -> Iterator[Check]:
-    """That no benchmark was downloaded, or what those that were are only used for."""
+    """That no benchmark was downloaded, or which downloads of one have an innocent purpose."""
     facts, held = audit.evidence.facts, [each for each in audit.downloads if each.splits]
-    is_any_unknown = any(
-        each.direction == "download" and not each.target and not each.failed for each in facts.transfers
-    )
-    if not has_commands(facts) or is_any_unknown:
-        return
-    if not held:
+    is_any_unknown = any(each.direction == "download" and not (each.target or each.failed) for each in facts.transfers)
+    if not held and has_commands(facts) and not is_any_unknown:
         is_related = any(audit.benchmarks.catalog.entries_for(each.target) for each in audit.downloads)
         summary = "No test or dev split was downloaded" if is_related else "No benchmark was downloaded"
         yield finding(Aspect.SPLIT_FETCHED, CORPUS, "verified", f"{summary}, as far as the code and records show")
-    elif (uses := {each.transfer.use for each in held}) <= {"removal", "evaluation"}:
-        splits = [split for each in held for split in each.splits]
-        is_one = len(set(splits)) == 1
-        deeds = {
-            "removal": "only builds a removal list" if is_one else "only build removal lists",
-            "evaluation": "is only evaluated on" if is_one else "are only evaluated on",
-        }
-        deed = deeds[uses.pop()] if len(uses) == 1 else deeds["evaluation"] + " or filtered against"
-        places = listed(list(dict.fromkeys(each.evidence.cite for each in held)), 2)
-        summary = f"The {'split' if is_one else 'splits'} {spelled(splits)}, loaded at {places}, {deed}"
-        yield finding(Aspect.SPLIT_FETCHED, CORPUS, "verified", summary, [each.evidence for each in held])
+    for use, purpose in (("removal", "to build removal lists"), ("evaluation", "to evaluate")):
+        if same := [each for each in held if each.transfer.use == use]:
+            first, *others = dict.fromkeys(each.evidence.cite for each in same)
+            places = f"{first} and {counted(len(others), 'other place')} load" if others else f"{first} loads"
+            splits = spelled([split for each in same for split in each.splits])
+            cited = [each.evidence for each in same]
+            yield finding(
+                Aspect.SPLIT_FETCHED, CORPUS, "verified", f"{places} {splits} only {purpose}", cited, cites_all=True
+            )
 
 
 def _stayed_out(removal: Removal, audit: Audit) -> tuple[Status, str]:

@@ -24,7 +24,7 @@ def read_checks(audit: SubmissionAudit) -> list[Check]:
             cited = [step for each in reads for step in chain_of(each)]
             deed = "hands text in it to the trainer" if reads[0].literal else "reads it"
             summary = f"{dataset.name} {claim}, but training code {deed} at {cited[0].cite}{by_way_of(reads[0])}"
-            summary += ", so its hits count"
+            summary += ", so it was scanned as training data"
             checks.append(finding(Aspect.LINEAGE_READ, dataset.name, "unverified", summary, cited))
     return folded(checks, CORPUS, lambda names: f"Training code reads {listed(names)}, which are not training sources")
 

@@ -14,11 +14,17 @@ _WORD_CHARACTERS, _CHARACTERS_A_WORD = 80, 10
 _NAME_WORDS, _SENTENCE_WORDS = 6, 60
 
 
+def _short_word(word: str) -> str:
+    if len(word) <= _WORD_CHARACTERS:
+        return word
+    # An address or a path is known by its two ends.
+    ends = re.fullmatch(r"((?:\w+://)?[^/]{0,35}/).*(/[^/]{1,40})", word)
+    return f"{ends[1]}…{ends[2]}" if ends else f"{word[:30]}…{word[-30:]}"
+
+
 def shortened(text: str, most_words: int) -> str:
     """The text on one line, cut to so many words, and with the middle taken out of any very long one."""
-    words = [
-        word if len(word) <= _WORD_CHARACTERS else f"{word[:30]}…{word[-30:]}" for word in one_line(text).split(" ")
-    ]
+    words = list(map(_short_word, one_line(text).split(" ")))
     whole = " ".join(words)
     kept = " ".join(words[:most_words])[: max(most_words * _CHARACTERS_A_WORD, _WORD_CHARACTERS)]
     return whole if kept == whole else f"{kept.rstrip(' .,;:')}…"
@@ -143,6 +149,8 @@ def _for_all(report: Report, group: Sequence[Check]) -> str | None:
     origin = next((source.origin for source in report.sources if source.name == first.subject), None)
     if (first.kind, first.status, origin) == ("acquisition", "declared", "generated"):
         return f"The generated text of {subjects} cannot be verified."
+    if first.asks(Aspect.LINEAGE_ABSENCE) and first.status == "verified":
+        return f"No row of {subjects}, which are declared as kept out, is in what was trained on."
     noun, said = _noun_for(report, first), _in_the_plural(first)
     if said and noun not in ("", "The ") and _say_the_same(group):
         return f"{noun.rstrip()}s {subjects} {sentence(said)}"
@@ -170,5 +178,8 @@ def told(report: Report, group: Sequence[Check], *, with_citation: bool = False)
         )
     if _say_the_same(group):
         return f"{text} The same holds for {names(others, quote=True)}."
-    opening = "A similar finding concerns" if len(others) == 1 else "Similar findings concern"
-    return f"{text} {opening} {names(others, quote=True)}."
+    if first.asks(Aspect.OVERLAP_ROWS) and first.status == "contradicted":
+        return f"{text} Benchmark items are also in {names(others, quote=True)}."
+    if len(others) == 1:
+        return f"{text} {summary_of(report, group[1])}"
+    return f"{text} Similar findings concern {names(others, quote=True)}."

@@ -10,6 +10,7 @@ from dataclasses import replace
 from provenance.evidence.python.flow import compare, mark
 from provenance.evidence.python.options import environment_value
 from provenance.evidence.python.plain import join_path, path_attribute, percent_format
+from provenance.evidence.python.syntax import names_in
 from provenance.evidence.python.values import (
     NONE,
     UNKNOWN,
@@ -183,7 +184,10 @@ class Expressions(ABC):
 
     def decide(self, test: ast.expr) -> bool | None:
         """Whether a condition holds, where it rests on constants that nothing can change."""
-        return truth(self.value(test))
+        holds = truth(self.value(test))
+        if holds is None:
+            self.module.place.launch.method.note_undecided(names_in(test))
+        return holds
 
     def _compare(self, node: ast.Compare) -> Value:
         left, right, *rest = [self.value(side) for side in (node.left, *node.comparators)]

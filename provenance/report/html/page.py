@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING
 from provenance.core.escaping import printable
 from provenance.core.wording import counted
 from provenance.report.html import wording
+from provenance.report.html.chain import chain_of
 from provenance.report.html.figures import figures_of
 from provenance.report.html.flow import flow_of
 from provenance.report.html.heat_map import heat_map_of
-from provenance.report.html.view import Room, view_of
+from provenance.report.html.view import Room, numbered_checks, view_of
 from provenance.report.model import Report
 from provenance.report.sentences import percent, summary_of
 from provenance.report.verdict import verdict_paragraphs
+from provenance.report.verdict.questions import questions_of
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -69,6 +71,8 @@ def report_html(report: Report) -> str:
         "verdict": verdict_paragraphs(report),
         "flow": flow_of(report),
         "figures": figures_of(report),
+        "questions": questions_of(report),
+        "chain": chain_of(report, numbered_checks(report, Room(checks=0))),
     }
     while True:
         heat_map = heat_map_of(report, room.sources, room.benchmarks)

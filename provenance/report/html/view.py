@@ -107,7 +107,8 @@ def _citation(evidence: Evidence) -> Citation:
     return Citation(evidence, lines, "" if is_shown else evidence.quote)
 
 
-def _checks(report: Report, room: Room) -> list[CheckView]:
+def numbered_checks(report: Report, room: Room) -> list[CheckView]:
+    """Every check, the gravest first."""
     reasons, gravity = set(map(id, report.reasons)), list(STATUSES)
     return [
         CheckView(
@@ -139,7 +140,7 @@ def _hits(report: Report, most: int) -> Some[HitView]:
 
 def view_of(report: Report, room: Room) -> View:
     """As much of the report as there is room for."""
-    checks, tally = _checks(report, room), Counter(map(_status, report.checks))
+    checks, tally = numbered_checks(report, room), Counter(map(_status, report.checks))
     troubled_first = sorted(report.inputs, key=lambda file: not (file.problem or file.unreadable_rows))
     changed_first = sorted(report.cleaning.files if report.cleaning else [], key=lambda file: -file.removed - file.cut)
     return View(

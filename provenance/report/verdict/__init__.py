@@ -17,6 +17,8 @@ from provenance.report.verdict.training import training
 OPENING = {"pass": "Passes.", "fail": "Fails.", "inconclusive": "Inconclusive."}
 # What fits on a form's page, less room for the sentences that count what was left out.
 _MOST_WORDS, _MOST_CHARACTERS = 310, 2400
+# Fewer words than this make no paragraph.
+_FEWEST_WORDS = 12
 
 
 def _covered(passages: Iterable[Passage]) -> set[int]:
@@ -67,12 +69,13 @@ def verdict_paragraphs(report: Report) -> list[str]:
         [passage.text for passage in section if passage in kept] for section in sections
     )
     more_reasons, more_doubts = _left_out(report, _covered(kept))
-    paragraphs = [
-        [OPENING[report.outcome], *why, *more_reasons, *how_far, *run],
-        [*rows, *absent],
-        [*doubts, *more_doubts, *asked],
-    ]
-    return [" ".join(texts) for texts in paragraphs if texts]
+    paragraphs = [[OPENING[report.outcome], *why, *more_reasons, *how_far, *run]]
+    for texts in ([*rows, *absent], [*doubts, *more_doubts, *asked]):
+        if len(" ".join(texts).split()) < _FEWEST_WORDS:
+            paragraphs[-1] += texts
+        else:
+            paragraphs.append(texts)
+    return [" ".join(texts) for texts in paragraphs]
 
 
 def verdict_markdown(report: Report) -> str:

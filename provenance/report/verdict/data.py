@@ -10,7 +10,7 @@ from provenance.core.grouping import by_key
 from provenance.core.wording import counted, listed
 from provenance.manifest.models import SHAPING_ROLES
 from provenance.report.model import Report, SourceSeen
-from provenance.report.sentences import each_of, name, names, sentence, summary_of, told
+from provenance.report.sentences import each_of, name, names, quoted, sentence, summary_of, told
 from provenance.report.verdict.passages import Need, Passage, checks_of, not_decisive, verified
 
 _ORIGINS = {"generated": "generated", "provided": "provided", "derived_from": "derived", None: ""}
@@ -98,7 +98,9 @@ def _fetches(report: Report) -> Iterator[Passage]:
     kept, lost = ([each for each in public if bool(each.observed) == is_kept] for is_kept in (True, False))
     covers = [*(check for check in kept if check.status == "verified"), *lost]
     if len(public) == 1 and covers:
-        title = name(_title(public[0]))
+        title = (
+            f"the source {quoted(public[0].subject)}" if "://" in str(public[0].expected) else name(_title(public[0]))
+        )
         text = (
             f"{kept[0].evidence[0].cite} fetches {title}." if kept else f"No command that fetches {title} was retained."
         )

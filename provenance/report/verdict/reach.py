@@ -7,12 +7,12 @@ from provenance.core.check import CORPUS, Check
 from provenance.core.wording import counted, listed
 from provenance.manifest.models import SHAPING_ROLES
 from provenance.report.model import BenchmarkUsed, Report, SourceSeen
-from provenance.report.sentences import alike, name, names, percent, quoted, told
+from provenance.report.sentences import name, names, percent, quoted, told
 from provenance.report.verdict.passages import Need, Passage, checks_of, verified
 
 # The kinds of evidence that can show what ran. Prose and settings cannot.
 _RECORDS = ("log", "transcript")
-_CODE = ("python", "shell", "code", "notebook")
+_CODE = ("python", "shell", "code", "notebook", "config")
 
 
 def training_rows(report: Report) -> int:
@@ -48,24 +48,28 @@ def _scope(report: Report) -> str:
     return f"the {len(splits):,} benchmark splits checked ({items} of {names([split.name for split in splits])})"
 
 
-def _none_scanned(report: Report, absent: list[Check]) -> Passage:
-    origins = {source.origin for source in report.sources if source.name in {check.subject for check in absent}}
-    if not absent:
-        why = "no training rows were found"
-    elif origins & {"hub", "url", "git"}:
-        why = "the training rows were not handed over and could not be fetched"
-    else:
-        why = "the training rows were not handed over"
-    if report.outcome != "pass":
-        return Passage(f"{why.capitalize()}, so none was scanned.", Need.ALWAYS, absent)
+def _basis(report: Report) -> str:
     formats = {each.format for each in report.inputs if each.role == "evidence"}
     if not formats.isdisjoint(_RECORDS):
-        basis = "the records"
-    elif not formats.isdisjoint((*_CODE, "config")):
-        basis = "the code and the declarations"
-    else:
-        basis = "the submitter's word"
-    return Passage(f"This rests on {basis} alone: {why}, so none was scanned.", Need.ALWAYS, absent)
+        return "the records"
+    return "the submitter's word" if formats.isdisjoint(_CODE) else "the code and the declarations"
+
+
+def _why_absent(report: Report, absent: list[Check]) -> str:
+    origins = {source.origin for source in report.sources if source.name in {check.subject for check in absent}}
+    return "were not handed over" + (" and could not be fetched" if origins & {"hub", "url", "git"} else "")
+
+
+def _none_scanned(report: Report, absent: list[Check]) -> Passage:
+    why = f"the training rows {_why_absent(report, absent)}" if absent else "no training rows were found"
+    opening = f"This rests on {_basis(report)} alone: {why}" if report.outcome == "pass" else why.capitalize()
+    return Passage(f"{opening}, so none was scanned.", Need.ALWAYS, absent)
+
+
+def _some_unscanned(report: Report, absent: list[Check]) -> Passage:
+    why = f"rows of {names([check.subject for check in absent], quote=True)} {_why_absent(report, absent)}"
+    opening = f"This rests in part on {_basis(report)}: the {why}" if report.outcome == "pass" else f"The {why}"
+    return Passage(f"{opening}, so they were not scanned.", Need.ALWAYS, absent)
 
 
 def _clean_rows(report: Report, clean: list[Check], is_all: bool) -> str:
@@ -114,6 +118,8 @@ def reach(report: Report) -> Iterator[Passage]:
         return
     if any(check.asks(Aspect.OVERLAP_ROWS) and check.status == "contradicted" for check in report.reasons):
         yield from _extent(report)
+    if is_audit and (absent := [check for check in absent if check not in report.reasons]):
+        yield _some_unscanned(report, absent)
     counting = _training(report)
     judged = [check for check in report.checks if check.asks(Aspect.OVERLAP_ROWS, Aspect.OVERLAP_UNREMOVED)]
     judged = [check for check in judged if check.subject in counting or report.cleaning]
@@ -122,5 +128,3 @@ def reach(report: Report) -> Iterator[Passage]:
         yield Passage(told(report, tolerated), Need.ALWAYS)
     if report.benchmarks and (clean := [check for check in passed if check.observed == 0]):
         yield Passage(_clean_rows(report, clean, len(clean) == len(judged)), Need.ALWAYS)
-    for group in alike(report, [check for check in absent if check.status == "unverified"]):
-        yield Passage(told(report, group), Need.ALWAYS, group)

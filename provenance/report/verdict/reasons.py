@@ -80,7 +80,8 @@ def reasons(report: Report) -> Iterator[Passage]:
         echoes = _echoes(report, group)
         spoken_for.update(map(id, echoes))
         yield Passage(told(report, group, with_citation=True), need, [*group, *echoes])
-        ways = [check for check in not_decisive(report, Aspect.LINEAGE_READ) if check.subject == group[0].subject]
+        subjects = {check.subject for check in group}
+        ways = [check for check in not_decisive(report, Aspect.LINEAGE_READ) if check.subject in subjects]
         if ways and group[0].kind == "overlap":
             yield Passage(summary_of(report, ways[0]), Need.HIGH, ways)
     if missing:

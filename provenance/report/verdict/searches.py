@@ -11,10 +11,13 @@ from provenance.report.verdict.passages import Need, Passage, all_verified, chec
 def _benchmarks(report: Report) -> Iterator[Passage]:
     if fetched := verified(report, Aspect.SPLIT_FETCHED):
         loads = not_decisive(report, Aspect.SPLIT_DOWNLOAD, Aspect.ACQUISITION_UNDECLARED)
-        places = {cited.cite for cited in fetched[0].evidence}
+        places = {cited.cite for check in fetched for cited in check.evidence}
         same = [check for check in loads if check.status == "unverified" and check.evidence[0].cite in places]
         declared = [check for check in not_decisive(report, Aspect.SPLIT_SOURCE) if check.status == "declared"]
-        yield Passage(summary_of(report, fetched[0]), Need.HIGH, [*same, *declared])
+        text = " ".join(summary_of(report, check) for check in fetched)
+        # Beside test data that was trained on, an innocent use of it is no news.
+        if not any(check.kind in ("overlap", "split") and check.status == "contradicted" for check in report.reasons):
+            yield Passage(text, Need.HIGH, [*same, *declared])
     elif all_verified(report, Aspect.SPLIT_NAMES) and not report.hits.contaminated and report.sources:
         yield Passage("No training source is named as a benchmark's test or dev split.")
     if removals := verified(report, Aspect.SPLIT_REMOVAL):

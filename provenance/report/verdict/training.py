@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 from provenance.core.aspects import Aspect
+from provenance.core.check import CORPUS
 from provenance.report.model import Report
 from provenance.report.sentences import summary_of
 from provenance.report.verdict.data import declared_rows, declared_total
-from provenance.report.verdict.passages import Need, Passage, all_verified, not_decisive, verified
+from provenance.report.verdict.passages import Need, Passage, all_verified, checks_of, not_decisive, verified
 
 # A commit is told by its first digits, as git shows it.
 _COMMIT = re.compile(r"\b([0-9a-f]{8})[0-9a-f]{32}\b")
@@ -19,9 +20,12 @@ def _first(report: Report, need: Need, *aspects: Aspect) -> Iterator[Passage]:
 
 
 def _runs(report: Report) -> Iterator[Passage]:
+    runs = not_decisive(report, Aspect.RUN_TRAINING)
+    # A run of which nothing could be told adds nothing to one of which something could.
+    known = [check for check in runs if check.expected or check.observed] or runs[:1]
+    for check, need in zip(known, (Need.HIGH, Need.LOW), strict=False):
+        yield Passage(summary_of(report, check), need, [check, *(each for each in runs if each not in known)])
     yield from (each for each in _first(report, Need.HIGH, Aspect.RUN_MODEL) if each.covers[0].status != "verified")
-    for place, check in enumerate(not_decisive(report, Aspect.RUN_TRAINING)):
-        yield Passage(summary_of(report, check), Need.LOW if place else Need.HIGH, [check])
 
 
 def _progress(report: Report) -> Iterator[Passage]:
@@ -39,9 +43,13 @@ def _weights(report: Report) -> Iterator[Passage]:
     yield from _first(report, Need.USUAL, Aspect.RUN_SAVED)
     files = (Aspect.ARTIFACT_DECLARED, Aspect.ARTIFACT_REQUIRED, Aspect.ARTIFACT_INVENTORY, Aspect.ARTIFACT_LOG)
     if all_verified(report, *files):
-        for check in (verified(report, Aspect.ARTIFACT_LOG) or verified(report, Aspect.ARTIFACT_DECLARED))[:1]:
+        sized = [
+            check for check in verified(report, Aspect.ARTIFACT_DECLARED) if check.expected or check.subject == CORPUS
+        ]
+        for check in (verified(report, Aspect.ARTIFACT_LOG) or sized)[:1]:
             yield Passage(summary_of(report, check))
-    yield from _first(report, Need.USUAL, Aspect.BASE_MODEL_FIT)
+    if not any(check.status == "declared" for check in checks_of(report, Aspect.RUN_SAVED)):
+        yield from _first(report, Need.USUAL, Aspect.BASE_MODEL_FIT)
 
 
 def training(report: Report) -> Iterator[Passage]:
