@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from benchmarks_registry.entry import name_key
 from provenance.checks.audit import SubmissionAudit
-from provenance.checks.findings import finding
+from provenance.checks.findings import ASK_FOR_LOG, finding
 from provenance.core.aspects import Aspect
 from provenance.core.check import Check, Evidence, Status
 from provenance.core.citations import cite_file
@@ -16,8 +16,7 @@ from provenance.evidence.artifacts import Artifacts
 from provenance.evidence.books import Books
 from provenance.evidence.downloads import Download
 from provenance.evidence.facts import Facts
-from provenance.evidence.reads import leads_to
-from provenance.evidence.references import is_commit, other_commit, place_of, reference_of, same_repo, same_revision
+from provenance.evidence.references import is_commit, other_commit, same_repo, same_revision
 from provenance.manifest import Document, Manifest
 from provenance.manifest.fields import HubRepo
 from provenance.manifest.policy import Policy
@@ -32,29 +31,11 @@ _TOOL_MODEL = re.compile(
 def _spelled(claim: HubRepo | str | None) -> str:
     if isinstance(claim, HubRepo):
         return claim.repo + (f"@{claim.revision}" if claim.revision else "")
-    return claim or "no stated base model"
+    return claim or "no base model"
 
 
 def _cited(downloads: Sequence[Download]) -> list[Evidence]:
     return [download.evidence for download in downloads]
-
-
-def own_weights(manifest: Manifest, artifacts: Artifacts, downloads: Sequence[Download]) -> list[str]:
-    """The shipped weights that neither a source nor a download accounts for."""
-    fetched = [source for source in manifest.sources if reference_of(source) or source.pypi or source.provided]
-    of_sources = {file.name for source in fetched for file in artifacts.at.get(source.path or "", ())}
-    digests = {source.sha256 for source in manifest.sources if source.sha256}
-    names = {PurePosixPath(place_of(source.url)).name for source in fetched if source.url}
-    names |= {name for each in downloads if not each.is_base for name in each.file_names}
-    places = [each.transfer.destination for each in downloads if each.transfer.kind == "model"]
-    return [
-        file.name
-        for file in artifacts.weights
-        if file.name not in of_sources
-        and file.sha256 not in digests
-        and PurePosixPath(file.name.lower()).name not in names
-        and not any(place and leads_to(place, file.name) for place in places)
-    ]
 
 
 def _policy_check(manifest: Document[Manifest], policy: Document[Policy], models: Sequence[Download]) -> Check:
@@ -69,7 +50,7 @@ def _policy_check(manifest: Document[Manifest], policy: Document[Policy], models
     else:
         agrees = not isinstance(claim, HubRepo)
     summary = f"The policy demands the base model {_spelled(demand)}, "
-    summary += "and the submission agrees" if agrees else f"but the manifest has {_spelled(claim)}"
+    summary += "and the submission agrees" if agrees else f"but the submission declares {_spelled(claim)}"
     subject = claim.repo if isinstance(claim, HubRepo) else demand.repo if isinstance(demand, HubRepo) else _NONE
     cited = [policy.cite("base_model"), manifest.cite("base_model")]
     status: Status = "verified" if agrees else "contradicted"
@@ -77,6 +58,9 @@ def _policy_check(manifest: Document[Manifest], policy: Document[Policy], models
 
 
 def _revision(base: HubRepo, own: Sequence[Download]) -> tuple[Status, str, Sequence[Download]]:
+    own = sorted(
+        own, key=lambda each: (not each.transfer.is_command, each.evidence.grade != "ran", not each.feeds_training)
+    )
     same = [each for each in own if same_revision(each.transfer.revision, base.revision)]
     if others := [each for each in own if other_commit(each.transfer.revision, base.revision)]:
         is_stray = bool(same) and not any(each.feeds_training for each in others)
@@ -84,16 +68,12 @@ def _revision(base: HubRepo, own: Sequence[Download]) -> tuple[Status, str, Sequ
         summary = f"{base.repo} is declared at revision {base.revision}, but {found}"
         return "unverified" if is_stray else "contradicted", summary, others
     if not is_commit(base.revision):
-        return "unverified", f"{base.repo} is fetched as declared, but the manifest does not pin it to a commit", own
+        return "unverified", f"{base.repo} is fetched as declared ({own[0].evidence.cite}), at no pinned commit", own
     loose = [each for each in own if each not in same and each.feeds_training]
     if not same or (loose and all(each.transfer.is_command for each in same)):
         summary = f"{(loose or own)[0].evidence.cite} fetches {base.repo} without pinning the declared revision"
         return "unverified", summary, loose or own
-    return (
-        "verified",
-        f"{base.repo} is fetched at the declared revision {base.revision}, at {same[0].evidence.cite}",
-        same,
-    )
+    return "verified", f"{base.repo} was fetched at the pinned revision {base.revision} ({same[0].evidence.cite})", same
 
 
 def _is_loaded(model: Download) -> bool:
@@ -117,12 +97,11 @@ def _declared_checks(
         summary = f"The declared base model is {base.repo}, but {same[0].evidence.cite} {deed}"
         cited = [*_cited(same), declaration]
         status: Status = "contradicted"
+        ask = None
         if all(books.standing(each.transfer) == "doubtful" for each in same):
-            status, summary = (
-                "unverified" if any(each.feeds_training for each in own) else "unchecked",
-                f"{summary} in one of several runs. Ask for the log of the run that made the model",
-            )
-        yield finding(Aspect.BASE_MODEL_LOADED, base.repo, status, summary, cited, base.repo, target)
+            status = "unverified" if any(each.feeds_training for each in own) else "unchecked"
+            summary, ask = f"{summary} in one of several runs", ASK_FOR_LOG
+        yield finding(Aspect.BASE_MODEL_LOADED, base.repo, status, summary, cited, base.repo, target, ask=ask)
     if own:
         status, summary, shown = _revision(base, own)
         if not rivals or status != "verified":
@@ -151,16 +130,18 @@ def _none_checks(
     for target, same in by_key([*fetched, *tuned], lambda each: each.target).items():
         is_certain = same[0] in fetched and any(each.transfer.is_command for each in same)
         deed = f"fetches the undeclared weights {target}" if same[0] in fetched else f"loads {target} in training code"
-        summary = f"There is said to be no base model, but {same[0].evidence.cite} {deed}"
+        summary = f"The submission declares that it has no base model, but {same[0].evidence.cite} {deed}"
         status: Status = "contradicted" if is_certain else "unverified"
         yield finding(Aspect.BASE_MODEL_NONE, target, status, summary, [*_cited(same), cited], _NONE, target)
     if shipped := [name for name in weights if name not in declared]:
-        summary = f"There is said to be no base model, and the weights {listed(shipped)} are not declared"
+        summary = (
+            f"The submission declares that it has no base model, and the weights {listed(shipped)} are not declared"
+        )
         summary += ", though a log shows training that may have made them" if trained else ""
         status = "unverified" if trained else "contradicted"
         yield finding(Aspect.BASE_MODEL_NONE, shipped[0], status, summary, [*map(cite_file, shipped), cited], _NONE)
     if not (fetched or tuned or shipped):
-        summary = "There is said to be no base model, and no undeclared weights were fetched or shipped"
+        summary = "The submission declares that it has no base model, and no undeclared weights were fetched or shipped"
         yield finding(Aspect.BASE_MODEL_NONE, _NONE, "verified", summary, [cited])
 
 
@@ -177,7 +158,7 @@ def base_model_checks(audit: SubmissionAudit) -> list[Check]:
         for download in downloads
         if download.holds_weights and audit.books.standing(download.transfer) != "stale"
     ]
-    weights = own_weights(manifest.value, artifacts, downloads)
+    weights = audit.own_weights
     checks = [_policy_check(manifest, policy, models)] if policy.value.base_model else []
     base = base_model_of(manifest.value, policy.value)
     if isinstance(base, HubRepo):
@@ -185,7 +166,9 @@ def base_model_checks(audit: SubmissionAudit) -> list[Check]:
     elif base:
         checks += _none_checks(manifest, models, artifacts, weights, any(run.trained for run in audit.evidence.runs))
     elif names := list(dict.fromkeys([each.target for each in models if not each.is_declared] + weights)):
-        summary = f"The manifest does not state a base model, though there are weights: {listed(names)}"
+        loaded = [each for each in models if not each.is_declared]
+        sign = f"{loaded[0].evidence.cite} loads {loaded[0].target}" if loaded else f"{listed(weights)} was shipped"
+        summary = f"No base model is declared, though {sign}"
         cited = [*_cited(models), *map(cite_file, weights)]
         checks.append(finding(Aspect.BASE_MODEL_UNSTATED, names[0], "unverified", summary, cited))
     return checks
