@@ -50,7 +50,7 @@ def draft(folder: Path, *, observed: bool = False) -> Draft:
     written = read_declarations(declared)
     runs = Runs(declared.folder, Mentions(written))
     read = {document.file for document in written}
-    said = Mentions([*written, *(text for text in runs.prose() if text.file not in read)])
+    said = Mentions([*written, *declared.tuned_models, *(text for text in runs.prose() if text.file not in read)])
     settle_base(declared, runs, said, observed=observed)
     sources = settled_sources(declared)
     for document in written:

@@ -70,7 +70,9 @@ def _is_in_doubt(each: Loaded, found: list[Loaded]) -> bool:
     if each.is_trained_on and _is_test(each):
         # A trainer is handed a test split beside the training split to report on.
         return any(_home(other) == _home(each) and not _is_test(other) for other in traced)
-    return each.load.is_use_guessed and any(not other.load.is_use_guessed for other in traced)
+    # A guess gives way where one of its runs is sure to train on something else.
+    certain = {launch for other in traced if not other.load.is_use_guessed for launch in other.load.trained_by}
+    return each.load.is_use_guessed and not certain.isdisjoint(each.load.trained_by)
 
 
 def _completed(sources: list[SourceClaim], found: list[Loaded]) -> dict[SourceClaim, SourceClaim]:

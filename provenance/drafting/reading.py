@@ -76,7 +76,10 @@ def _adapters_base(tree: Tree, name: str, declared: Declared) -> list[tuple[Text
 
 def _state_adapters_base(adapters: list[tuple[Text, Text | None]], declared: Declared) -> None:
     """Adapters of several bases are several experiments, and none of them speaks for the model."""
-    if len({base.value for base, _ in adapters}) == 1:
+    if any(base.value.startswith("unsloth/") for base, _ in adapters):
+        # Unsloth saves the id of its own copy, and not the one that the code asked for.
+        declared.tuned_models += [base for base, _ in adapters]
+    elif len({base.value for base, _ in adapters}) == 1:
         base, revision = adapters[0]
         declared.structured.add(base.file)
         declared.state("base model", base)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from provenance.core.secrets import mask
 from provenance.drafting.claims import Declared, SourceClaim, Text
 from provenance.manifest.fields import HubRepo
 from provenance.manifest.models import Artifact, Corpus, Holdout, Source
@@ -35,11 +36,12 @@ class Line(NamedTuple):
 
 
 def _scalar(value: str) -> str:
+    value = mask(value)
     return value if _PLAIN.fullmatch(value) else yaml.safe_dump(value, default_style='"', width=math.inf).strip()
 
 
 def _comment(text: str) -> str:
-    line = " ".join(text.split())
+    line = " ".join(mask(text).split())
     line = line if len(line) <= _LONGEST_COMMENT else f"{line[:_LONGEST_COMMENT]}..."
     return "# " + "".join(character if character.isprintable() else ascii(character)[1:-1] for character in line)
 

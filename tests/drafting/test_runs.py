@@ -86,6 +86,20 @@ def test_a_benchmark_that_no_run_loads_is_the_aim_and_no_source(drafted, claims)
     assert "README.md:1 names openai/openai_humaneval, which no run loads" in text
 
 
+def test_unsloths_copy_gives_way_to_the_base_that_the_code_asked_for(drafted, claims):
+    made = drafted(
+        {"train.py": TRAINER, "adapter_config.json": {"base_model_name_or_path": "unsloth/finch-1b-bnb-4bit"}}
+    )
+    assert (claims(made.text)[0], made.binding) == ("acme/finch-1b", set())
+
+
+def test_a_password_in_an_address_stays_out_of_the_draft(drafted):
+    script = "curl -o rows.jsonl https://bob:opensesame99@example.org/rows.jsonl\naxolotl train run.yml\n"
+    text = drafted({"run.sh": script, "run.yml": CONFIG.format("acme/finch-1b", "rows.jsonl")}).text
+    assert "example.org/rows.jsonl" in text
+    assert "opensesame99" not in text
+
+
 def test_a_denial_is_no_naming(drafted, claims):
     assert claims(drafted({"train.py": TRAINER, "README.md": "We never used Garden Chats."}).text)[1] == []
 
