@@ -255,6 +255,16 @@ def draft(folder: Annotated[str, typer.Argument(metavar="FOLDER", help="The subm
 
 
 @app.command()
+def inventory(folder: Annotated[str, typer.Argument(metavar="FOLDER", help="The folder with the weights.")]) -> None:
+    """Print the sizes, digests and tensors of a folder's files, for --evidence."""
+    from pathlib import Path
+
+    from provenance.evidence.inventory import inventory_of
+
+    print(inventory_of(Path(folder)), end="")
+
+
+@app.command()
 def cache(
     clear: Annotated[bool, typer.Option("--clear", help="Remove it all. Synced benchmarks stay.")] = False,
 ) -> None:

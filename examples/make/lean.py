@@ -17,6 +17,8 @@ from examples.make.formats import (
 
 _BASE = "example-org/tiny-prover"
 _REVISION = "b83e07d5a1c64f29e8d0735b9a2c41f6e07d58a3"
+# LoRA of rank 4 on the four attention projections of two layers, over the 1,832 parameters of the base.
+_PARAMETERS = "trainable params: 512 || all params: 2,344 || trainable%: 21.8430"
 _NAMES = ("ab", "xy", "mn", "st", "uv", "cd")
 
 # Each is a topic, a statement that is true for any positive i, j and k, and its proof.
@@ -69,9 +71,12 @@ def _training_row(row: Row) -> Row:
 
 def _model(random: Random) -> Files:
     shapes = {"model.embed_tokens.weight": [32, 8], "model.norm.weight": [8], "lm_head.weight": [32, 8]}
-    for layer in range(2):
-        shapes |= {f"model.layers.{layer}.self_attn.{part}_proj.weight": [8, 8] for part in "qkvo"}
+    layer = {f"self_attn.{part}_proj": [8, 8] for part in "qkvo"}
+    layer |= {"mlp.gate_proj": [16, 8], "mlp.up_proj": [16, 8], "mlp.down_proj": [8, 16]}
+    layer |= {"input_layernorm": [8], "post_attention_layernorm": [8]}
+    shapes |= {f"model.layers.{at}.{name}.weight": shape for at in range(2) for name, shape in layer.items()}
     config = {"model_type": "llama", "dtype": "bfloat16", "hidden_size": 8, "num_hidden_layers": 2, "vocab_size": 32}
+    config |= {"num_attention_heads": 2, "num_key_value_heads": 2, "intermediate_size": 16}
     configs = dict.fromkeys(("lean/model/config.json", "auditor/lean-base-config.json"), json_file(config))
     return {"lean/model/model.safetensors": safetensors(shapes, random), **configs}
 
@@ -99,7 +104,7 @@ def files() -> Files:
         "lean/data/synthetic.jsonl.gz": json_lines(synthetic),
         "lean/data/attempts.jsonl.gz": json_lines(attempts),
         "lean/data/train.jsonl.gz": json_lines(corpus),
-        "lean/train.log": lines(trainer_log(len(corpus), 2, 32, 400, "model")),
+        "lean/train.log": lines([_PARAMETERS, *trainer_log(len(corpus), 2, 32, 400, "model")]),
         "lean/trajectory.jsonl": transcript(steps),
         **_model(random),
     }

@@ -11,6 +11,8 @@ from provenance.core.citations import cite_file
 from provenance.core.grouping import by_key
 from provenance.core.wording import counted, listed
 from provenance.evidence.artifacts import ArtifactFile, Artifacts
+from provenance.evidence.contents import SHARD
+from provenance.manifest.models import Artifact
 
 _Comparison = tuple[Status, str, int | str | None, int | str | None]
 
@@ -108,14 +110,29 @@ def _log_checks(artifacts: Artifacts) -> Iterator[Check]:
             status: Status = "unverified" if others or is_unplaced else "contradicted"
             yield finding(Aspect.ARTIFACT_LOG, file.name, status, summary, cited, observed=file.size)
     if names := list(agreeing):
-        subject = names[0] if len(names) == 1 else CORPUS
-        yield finding(
-            Aspect.ARTIFACT_LOG,
-            subject,
-            "verified",
-            f"The logs agree on the size of {listed(names)}",
-            agreeing.values(),
-        )
+        places = list(dict.fromkeys(cited.cite for cited in agreeing.values()))
+        places = places if len(places) <= 2 else list(dict.fromkeys(cited.path for cited in agreeing.values()))
+        subject, files = CORPUS, f"The {len(names):,} {_plural_noun(names)} have the sizes"
+        if len(names) == 1:
+            subject, files = names[0], f"{names[0]} has the size"
+        summary = f"{files} that {listed(places)} {'lists' if len(places) == 1 else 'list'}"
+        yield finding(Aspect.ARTIFACT_LOG, subject, "verified", summary, agreeing.values())
+
+
+def _plural_noun(names: Sequence[str]) -> str:
+    return "shards" if all(map(SHARD.fullmatch, names)) else "files"
+
+
+def _folded_absent(checks: Sequence[Check], claims: Sequence[Artifact]) -> list[Check]:
+    """Declared files that only the inventory vouches for, and that agree with it."""
+    paths = [check.subject for check in checks]
+    own = [claim for claim in claims if claim.path in paths]
+    agreed = ["sizes"] * all(claim.bytes is not None for claim in own) + ["digests"] * all(c.sha256 for c in own)
+    place = f"have their declared {listed(agreed)}" if agreed else "are"
+    summary = f"The {len(paths):,} declared {_plural_noun(paths)} were not handed over, and {place}"
+    cited = [check.model_copy(update={"evidence": check.evidence[1:]}) for check in checks]
+    together = folded(cited, CORPUS, lambda _: f"{summary} in the auditor's inventory")
+    return together if len(together) < len(checks) else list(checks)
 
 
 def artifact_checks(audit: SubmissionAudit) -> list[Check]:
@@ -148,8 +165,14 @@ def artifact_checks(audit: SubmissionAudit) -> list[Check]:
         return check.status == "verified" and all(file.is_present for file in artifacts.at[check.subject])
 
     plain = list(filter(is_plain, declared))
+    absent = [
+        check
+        for check in declared
+        if check.status == "verified" and not any(file.is_present for file in artifacts.at[check.subject])
+    ]
     return [
-        *(check for check in declared if not is_plain(check)),
+        *(check for check in declared if not is_plain(check) and check not in absent),
+        *_folded_absent(absent, manifest.value.artifacts),
         *folded(
             plain, CORPUS, lambda paths: f"{len(paths):,} artifacts are in the submission as declared: {listed(paths)}"
         ),

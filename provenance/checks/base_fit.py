@@ -2,36 +2,25 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
+from provenance.checks.architecture import Architecture
 from provenance.checks.audit import SubmissionAudit
 from provenance.checks.base_model import base_model_of, own_weights
 from provenance.checks.findings import finding
+from provenance.checks.shapes import Comparison, compare_shapes
 from provenance.core.aspects import Aspect
 from provenance.core.check import Check, Status
 from provenance.core.citations import cite_file
 from provenance.core.errors import Problem
-from provenance.core.wording import listed
+from provenance.core.wording import counted, listed
 from provenance.evidence.artifacts import ADAPTER_CONFIG, CONFIG, Artifacts
+from provenance.evidence.contents import Contents, contents_by_folder
 from provenance.evidence.references import same_repo, same_short_name
-from provenance.evidence.weights import Tensor
 from provenance.manifest.fields import HubRepo
 
-# The vocabulary is not among them, since fine-tuning often adds tokens.
-_DIMENSIONS = {
-    "hidden_size": ("n_embd", "d_model"),
-    "num_hidden_layers": ("n_layer", "num_layers", "n_layers"),
-    "num_attention_heads": ("n_head", "num_heads", "n_heads"),
-    "num_key_value_heads": (),
-    "intermediate_size": (),
-    "num_local_experts": ("num_experts",),
-}
-_OTHER_TOWER = re.compile(r"vis(?:ion|ual)|audio|image|projector|mtp")
-_EMBEDDING = re.compile(r"(?:^|\.)(?:embed_tokens|wte|word_embeddings|tok_embeddings|embed_in|embedding)\.weight$")
-_READS_HIDDEN = re.compile(r"\.[qkv]_proj\.(?:lora_A\.(?:default\.)?)?weight$")
 _QUANTISED = re.compile(r"(?:-(?:unsloth|bnb|[48]bit|bf16|fp8|awq|gptq))+$", re.I)
-_LAYER = re.compile(r"(?:^|\.)(?:layers?|h|blocks?)\.(\d{1,6})\.")
+_GRAVEST_FIRST = ("contradicted", "unverified", "verified", "declared")
 
 
 def model_folders(artifacts: Artifacts, weights: Sequence[str]) -> list[str]:
@@ -39,56 +28,56 @@ def model_folders(artifacts: Artifacts, weights: Sequence[str]) -> list[str]:
     configs = [
         name
         for name, config in artifacts.documents.items()
-        if posixpath.basename(name) == ADAPTER_CONFIG or "model_type" in (config or {}) or _dimensions(config or {})
+        if posixpath.basename(name) == ADAPTER_CONFIG
+        or "model_type" in (config or {})
+        or Architecture(config or {}).dimensions
     ]
     return sorted(set(map(posixpath.dirname, weights or configs)))
 
 
-def _dimensions(config: Mapping[str, Any]) -> dict[str, int]:
-    inner = config.get("text_config")
-    values = {**config, **inner} if isinstance(inner, dict) else config
-    return {
-        name: values[key]
-        for name, synonyms in _DIMENSIONS.items()
-        for key in (*synonyms, name)
-        if type(values.get(key)) is int
-    }
+def _misfit(compared: Sequence[Comparison]) -> tuple[Status, str] | None:
+    sure = [each.misfit for each in compared if each.misfit and each.is_sure]
+    misfits = sure or [each.misfit for each in compared if each.misfit]
+    return ("contradicted" if sure else "unverified", listed(misfits, 2)) if misfits else None
 
 
-def _shape_comparisons(
-    tensors: Mapping[str, Tensor], base: Mapping[str, int], is_whole: bool
-) -> Iterator[tuple[str, int, int]]:
-    own = {name: tensor for name, tensor in tensors.items() if not _OTHER_TOWER.search(name)}
-    for name, tensor in own.items() if "hidden_size" in base else ():
-        # Quantised tensors are packed into other shapes.
-        is_plain = len(tensor.shape) == 2 and tensor.dtype in ("BF16", "F16", "F32", "F64")
-        if is_plain and (_EMBEDDING.search(name) or _READS_HIDDEN.search(name)):
-            yield f"the width of {name}", tensor.shape[1], base["hidden_size"]
-    layers = {int(match[1]) for name in own if (match := _LAYER.search(name))}
-    if layers and (expected := base.get("num_hidden_layers")):
-        # Some models keep a layer for predicting further tokens after their last.
-        found = max(layers) + 1
-        if found > expected + 1 or (is_whole and any(map(_EMBEDDING.search, own)) and found <= expected):
-            yield "the number of layers", found, expected
-
-
-def _fit(folder: str, artifacts: Artifacts, base: Mapping[str, Any]) -> tuple[Status, str]:
-    config = artifacts.documents.get(posixpath.join(folder, CONFIG)) or {}
-    headers = [header for header in artifacts.headers if posixpath.dirname(header.name) == folder]
-    tensors = {name: tensor for header in headers for name, tensor in header.tensors.items()}
-    is_whole = len(headers) == sum(posixpath.dirname(file.name) == folder for file in artifacts.weights)
-    is_whole &= not any(header.fault or header.unread for header in headers) and not any("lora" in n for n in tensors)
-    theirs = _dimensions(base)
-    compared = [(name, value, theirs[name]) for name, value in _dimensions(config).items() if name in theirs]
-    compared += _shape_comparisons(tensors, theirs, is_whole)
-    if misfits := [f"{name} is {found:,} and not {wanted:,}" for name, found, wanted in compared if found != wanted]:
-        return "contradicted", f"does not fit it: {listed(misfits, 2)}"
-    ours, its = config.get("model_type"), base.get("model_type")
+def _fit(folder: str, config: Architecture, contents: Contents, base: Architecture, repo: str) -> tuple[Status, str]:
+    theirs, vocabulary = base.dimensions, config.size("vocab_size")
+    shapes = list(compare_shapes(contents.tensors, base, is_whole=contents.is_whole, stated_vocabulary=vocabulary))
+    sizes = [
+        Comparison("" if value == theirs[name] else f"{name} is {value:,} and not {theirs[name]:,}", True)
+        for name, value in config.dimensions.items()
+        if name in theirs
+    ]
+    model, config_name = f"The model in {folder or 'the top folder'}", posixpath.join(folder, CONFIG)
+    if misfit := _misfit([*sizes, *shapes]):
+        origin = config_name if _misfit(sizes) else contents.origin
+        verb = "does not" if misfit[0] == "contradicted" else "may not"
+        return misfit[0], f"{model} {verb} fit the base {repo}: {misfit[1]} ({origin})"
+    ours, its = config.config.get("model_type"), base.config.get("model_type")
     if isinstance(ours, str) and isinstance(its, str) and not (ours.startswith(its) or its.startswith(ours)):
-        return "unverified" if compared else "contradicted", f"is of type {ours[:100]} and not {its[:100]}"
-    if not compared:
-        return "declared", "has no dimension that can be compared with it"
-    return "verified", "fits its dimensions"
+        summary = f"{model} is of type {ours[:100]}, and the base {repo} of type {its[:100]} ({config_name})"
+        return "unverified" if sizes or shapes else "contradicted", summary
+    if shapes:
+        tensors = f"The shipped {contents.dtypes}tensors"
+        return "verified", f"{tensors} fit the dimensions of the base {repo} ({contents.origin})"
+    if sizes:
+        return "verified", f"The shipped config has the dimensions of the base {repo} ({config_name})"
+    return "declared", f"{model} has no dimension that can be compared with the base {repo}"
+
+
+def _own_fit(folder: str, config: Architecture, contents: Contents, repo: str) -> tuple[Status, str]:
+    """With no config of the base, the tensors can still be held against the one that was shipped with them."""
+    if not contents.tensors:
+        return "declared", f"The shipped model was not compared with the config of {repo}"
+    count, name = len(contents.tensors), posixpath.join(folder, CONFIG)
+    tensors = f"The {counted(count, f'shipped {contents.dtypes}tensor')} ({contents.origin})"
+    shapes = list(compare_shapes(contents.tensors, config, is_whole=contents.is_whole))
+    if misfit := _misfit(shapes):
+        return misfit[0], f"The tensors in {contents.origin} do not fit the shipped {name}: {misfit[1]}"
+    agree, were = ("agrees", "was") if count == 1 else ("agree", "were")
+    agreement = f" {agree} with {name}, but" if shapes else ""
+    return "declared", f"{tensors}{agreement} {were} not compared with the base {repo}"
 
 
 def _adapter_checks(base: HubRepo, folders: Sequence[str], artifacts: Artifacts) -> Iterator[Check]:
@@ -118,24 +107,30 @@ def fit_checks(audit: SubmissionAudit) -> list[Check]:
     )
     if not isinstance(base, HubRepo) or config is None:
         return []
-    folders = model_folders(artifacts, own_weights(audit.manifest.value, artifacts, audit.downloads))
-    checks = list(_adapter_checks(base, folders, artifacts))
-    if isinstance(config, Problem):
+    weights = own_weights(audit.manifest.value, artifacts, audit.downloads)
+    if not (folders := model_folders(artifacts, weights)):
+        return []
+    contents = dict.fromkeys(folders, Contents([], [])) | contents_by_folder(artifacts, weights)
+    verdicts = {}
+    for folder in folders:
+        own = Architecture(artifacts.documents.get(posixpath.join(folder, CONFIG)) or {})
+        verdicts[folder] = (
+            _own_fit(folder, own, contents[folder], base.repo)
+            if isinstance(config, Problem)
+            else _fit(folder, own, contents[folder], Architecture(config), base.repo)
+        )
+    claimed = artifacts.claimed_folders
+    folder = min(folders, key=lambda each: (_GRAVEST_FIRST.index(verdicts[each][0]), each not in claimed))
+    status, summary = verdicts[folder]
+    # A second model, such as a reward model, may lie beside the one that was tuned.
+    others = [each for each in folders if contents[each].files and (each in claimed or folder not in claimed)]
+    if status == "contradicted" and any(verdicts[each][0] == "verified" for each in others):
+        status = "unverified"
+    problem = None
+    if isinstance(config, Problem) and status == "declared":
         # Its own remedy is one for a data set. An auditor who is offline on purpose needs another.
         problem = Problem(config.cause, "give a copy as `base_config` in the policy")
-        summary = f"The shipped model was not compared with the config of {base.repo}"
-        return [*checks, finding(Aspect.BASE_MODEL_FIT, base.repo, "declared", summary, problem=problem)]
-    verdicts = {folder: _fit(folder, artifacts, config) for folder in folders}
-    order = ("contradicted", "unverified", "verified", "declared")
-    folder = min(verdicts, key=lambda folder: order.index(verdicts[folder][0]))
-    status, clause = verdicts[folder]
-    names = [*artifacts.documents, *(header.name for header in artifacts.headers)]
-    # A second model, such as a reward model, may lie beside the one that was tuned.
-    if status == "contradicted" and any(
-        verdict[0] == "verified" and any(posixpath.dirname(file.name) == other for file in artifacts.weights)
-        for other, verdict in verdicts.items()
-    ):
-        status = "unverified"
-    summary = f"Compared with the config of {base.repo}, the model in {folder or 'the top folder'} {clause}"
-    cited = [cite_file(name) for name in names if posixpath.dirname(name) == folder]
-    return [*checks, finding(Aspect.BASE_MODEL_FIT, base.repo, status, summary, cited)]
+    cited = [cite_file(name) for name in artifacts.documents if posixpath.dirname(name) == folder]
+    cited += contents[folder].evidence
+    fit = finding(Aspect.BASE_MODEL_FIT, base.repo, status, summary, cited, problem=problem)
+    return [*_adapter_checks(base, folders, artifacts), fit]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from provenance.checks.acquisition import acquisition_checks
+from provenance.checks.adapters import adapter_checks
 from provenance.checks.artifact import artifact_checks
 from provenance.checks.audit import Audit, CleaningAudit, RebuildAudit, ScanAudit, SubmissionAudit
 from provenance.checks.base_fit import fit_checks
@@ -17,6 +18,7 @@ from provenance.checks.inputs import field_checks, input_checks
 from provenance.checks.lineage import lineage_checks
 from provenance.checks.outcome import with_waivers
 from provenance.checks.overlap import benchmark_checks, official_checks, overlap_checks
+from provenance.checks.parameters import parameter_checks
 from provenance.checks.pattern import pattern_checks
 from provenance.checks.rebuild import lock_checks, rebuilt_overlap_checks, undrawn_checks, written_checks
 from provenance.checks.replay import draw_checks, failed_step_checks
@@ -46,8 +48,10 @@ SUBMISSION_CHECKS: CheckList[SubmissionAudit] = (
     read_checks,
     artifact_checks,
     tensor_checks,
+    adapter_checks,
     base_model_checks,
     fit_checks,
+    parameter_checks,
     pattern_checks,
     evidence_checks,
     fetched_checks,

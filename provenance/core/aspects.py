@@ -66,6 +66,7 @@ class Aspect(Enum):
     BASE_MODEL_LOADED = "base-model", "loaded"
     BASE_MODEL_FIT = "base-model", "fit"
     BASE_MODEL_ADAPTER = "base-model", "adapter"
+    BASE_MODEL_PARAMETERS = "base-model", "parameters"
     BASE_MODEL_NONE = "base-model", "none"
     BASE_MODEL_UNSTATED = "base-model", "unstated"
 
@@ -85,6 +86,7 @@ class Aspect(Enum):
     ARTIFACT_INVENTORY = "artifact", "inventory"
     ARTIFACT_LOG = "artifact", "log"
     ARTIFACT_TENSORS = "artifact", "tensors"
+    ARTIFACT_ADAPTERS = "artifact", "adapters"
     ARTIFACT_INDEX = "artifact", "index"
     ARTIFACT_REQUIRED_EVIDENCE = "artifact", "required-evidence"
     ARTIFACT_EVIDENCE = "artifact", "evidence"

@@ -1,5 +1,6 @@
 """Measuring the files that a manifest or a policy names, and the weights."""
 
+import posixpath
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -10,8 +11,8 @@ from typing import Any
 from provenance.core.errors import Problem, UnavailableError
 from provenance.evidence.reading import SubmissionEvidence
 from provenance.evidence.submission import Submission
-from provenance.evidence.weights import Header, is_weights, read_header, read_json_object
-from provenance.evidence.weights_listed import Listed, logged_sizes
+from provenance.evidence.weights import Header, is_safetensors, is_weights, read_header, read_json_object
+from provenance.evidence.weights_listed import UNPLACED, Listed, logged_sizes
 from provenance.files.digest import sha256_of
 from provenance.files.globs import is_glob, matches_name
 from provenance.files.locate import DataFile, files_in_submission
@@ -48,6 +49,21 @@ class Artifacts:
     # Each config and shard index by its file's name. None stands for one that holds no JSON object.
     documents: Mapping[str, dict[str, Any] | None] = field(default_factory=dict)
     logged: Sequence[Listed] = ()
+    # Tensors that an inventory lists without naming their files.
+    unplaced: Sequence[Listed] = ()
+    # The folders that hold an adapter's config, be it only in the inventory.
+    adapter_folders: frozenset[str] = frozenset()
+
+    @property
+    def weight_names(self) -> list[str]:
+        """The names of all files of weights, whether handed over or only in the auditor's inventory."""
+        return [file.name for file in self.weights]
+
+    @property
+    def claimed_folders(self) -> set[str]:
+        """The folders of the weights that the manifest or the policy names."""
+        named = {file.name for files in self.at.values() for file in files}
+        return {posixpath.dirname(name) for name in self.weight_names if name in named}
 
     @property
     def files(self) -> list[ArtifactFile]:
@@ -125,7 +141,7 @@ def inspect_artifacts(
 ) -> Artifacts:
     """Measure the named files and the weights. A file that was scanned among `datasets` is not hashed again."""
     known = {scan.file.name: scan.sha256 for dataset in datasets for scan in dataset.scans if scan.sha256}
-    wanted, inventory = _wanted(manifest, policy), evidence.inventory
+    wanted, inventory = _wanted(manifest, policy), [entry for entry in evidence.inventory if entry.path != UNPLACED]
     found = {path: files_in_submission(path, submission.root).files for path in wanted}
     weights = [file for file in submission.files if is_weights(file.name)]
     hashed = {file.name for path, files in found.items() if wanted[path] for file in files}
@@ -151,14 +167,20 @@ def inspect_artifacts(
             beside = ((folder / PurePosixPath(entry.path).name).as_posix() for folder in sorted(folders))
             name = next((name for name in beside if "/" in name and entry.may_be(name)), entry.path)
             shipped.setdefault(name, _vouched_for(name, inventory))
+    weight_folders = {posixpath.dirname(name) for name in shipped if is_weights(name)}
+    adapter_configs = {folder: posixpath.join(folder, ADAPTER_CONFIG) for folder in weight_folders}
     artifacts = Artifacts(
         at,
         [file for file in shipped.values() if is_weights(file.name)],
-        [read_header(file.location, file.name) for file in weights if file.name.lower().endswith(".safetensors")],
+        [read_header(file.location, file.name) for file in weights if is_safetensors(file.name)],
         documents,
+        unplaced=[entry for entry in evidence.inventory if entry.path == UNPLACED],
+        adapter_folders=frozenset(
+            folder for folder, name in adapter_configs.items() if name in documents or _entries_of(name, inventory)
+        ),
     )
     declared = [file.name for each in manifest.artifacts for file in at[each.path]]
-    return replace(artifacts, logged=_logged(evidence, [*declared, *(file.name for file in artifacts.weights)]))
+    return replace(artifacts, logged=_logged(evidence, [*declared, *artifacts.weight_names]))
 
 
 def shipped_names(submission: Submission, artifacts: Artifacts) -> list[str]:

@@ -3,11 +3,11 @@
 import json
 import math
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
 
-from provenance.core import limits
 from provenance.core.errors import Problem, UnavailableError
 from provenance.files.streams import explaining_failures, open_raw
 from provenance.files.types import is_compressed, is_kind
@@ -18,9 +18,19 @@ _COMPANION = re.compile(
     r"(?:optimizer|scheduler|scaler|rng_state|training_args|random_states)[\w-]*\.(?:pt|pth|bin|pkl)"
     r"|.*optim_states\.pt|(?:tokenizer|spiece|sentencepiece)[\w.]*\.model"
 )
-_HEADER_BYTES = 100 * limits.MIB
-_BITS = {"BOOL": 8, "U8": 8, "I8": 8, "F8_E4M3": 8, "F8_E5M2": 8, "BF16": 16} | {
-    f"{letter}{bits}": bits for letter in "FIU" for bits in (16, 32, 64)
+# The format's own limit, and the bits of an element of each of its types.
+_HEADER_BYTES = 100_000_000
+BITS = {
+    "F4": 4,
+    "F6_E2M3": 6,
+    "F6_E3M2": 6,
+    "BOOL": 8,
+    "U8": 8,
+    "I8": 8,
+    "BF16": 16,
+    "C64": 64,
+    **{f"F8_{layout}": 8 for layout in ("E4M3", "E5M2", "E8M0", "E4M3FNUZ", "E5M2FNUZ")},
+    **{f"{letter}{bits}": bits for letter in "FIU" for bits in (16, 32, 64)},
 }
 _MOST_DIMENSIONS = 32
 # A parsed value takes up to 80 bytes. A tensor is about ten, and the largest models have a few hundred thousand.
@@ -29,7 +39,7 @@ _MOST_VALUES = 3_000_000
 
 @dataclass(frozen=True)
 class Tensor:
-    """A tensor's type and shape, as a header gives them."""
+    """A tensor's type and shape, as a header gives them. An inventory may leave the type empty."""
 
     dtype: str
     shape: tuple[int, ...]
@@ -38,6 +48,11 @@ class Tensor:
     def parameters(self) -> int:
         """The number of its elements."""
         return math.prod(self.shape)
+
+    @property
+    def bits(self) -> int:
+        """What its elements take, or 0 if its type is not known."""
+        return self.parameters * BITS.get(self.dtype, 0)
 
 
 @dataclass(frozen=True)
@@ -65,7 +80,13 @@ def is_weights(name: str) -> bool:
     return is_kind(name, "weights") or (is_kind(name, "serialized") and bool(_MODEL_NAME.search(path.stem)))
 
 
-def _whole_numbers(values: Any) -> bool:
+def is_safetensors(name: str) -> bool:
+    """Whether the name is that of a file with a header that can be read."""
+    return name.lower().endswith(".safetensors")
+
+
+def are_whole_numbers(values: Any) -> bool:
+    """Whether this is a list that can be a shape, or a pair of offsets."""
     is_list = isinstance(values, list) and len(values) <= _MOST_DIMENSIONS
     return is_list and all(type(value) is int and 0 <= value < 1 << 63 for value in values)
 
@@ -73,10 +94,10 @@ def _whole_numbers(values: Any) -> bool:
 def _tensor(name: str, entry: Any) -> tuple[Tensor, int, int]:
     members = entry if isinstance(entry, dict) else {}
     dtype, shape, span = members.get("dtype"), members.get("shape", ""), members.get("data_offsets", "")
-    if not (isinstance(dtype, str) and _whole_numbers(shape) and _whole_numbers(span) and len(span) == 2):
+    if not (isinstance(dtype, str) and are_whole_numbers(shape) and are_whole_numbers(span) and len(span) == 2):
         raise ValueError(f"its header does not describe the tensor {name[:100]}")
     tensor = Tensor(dtype[:20], tuple(shape))
-    if dtype in _BITS and tensor.parameters * _BITS[dtype] != (span[1] - span[0]) * 8:
+    if dtype in BITS and tensor.bits != (span[1] - span[0]) * 8:
         raise ValueError(f"the shape of its tensor {name[:100]} does not fit that tensor's bytes")
     return tensor, span[0], span[1]
 
@@ -90,12 +111,21 @@ def _parse(name: str, header: bytes, data_bytes: int) -> Header:
         return Header(
             name, unread=Problem(f"its header is over the limit of {_MOST_VALUES:,} values", "save it in more shards")
         )
+    repeated: list[str] = []
+
+    def noting_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(members := dict(pairs)) < len(pairs):
+            repeated.append(Counter(key for key, _ in pairs).most_common(1)[0][0])
+        return members
+
     try:
-        entries = json.loads(header)
+        entries = json.loads(header, object_pairs_hook=noting_repeats)
     except (ValueError, RecursionError):
         entries = None
     if not isinstance(entries, dict):
         return Header(name, fault="its header is not a JSON object")
+    if repeated:
+        return Header(name, fault=f"its header repeats the key {repeated[0][:100]}, which the format forbids")
     try:
         placed = {key: _tensor(key, entry) for key, entry in entries.items() if key != "__metadata__"}
     except ValueError as error:
@@ -123,7 +153,7 @@ def read_header(location: str, name: str) -> Header:
             if head == b"version ":
                 return Header(name, unread=Problem("it is a Git LFS pointer, not the weights", "run `git lfs pull`"))
             if length > _HEADER_BYTES:
-                limit = f"the format's limit of {_HEADER_BYTES // limits.MIB} MiB"
+                limit = f"the format's limit of {_HEADER_BYTES:,} bytes"
                 return Header(name, fault=f"it is no safetensors file, or its header is over {limit}")
             if 8 + length > size:
                 return Header(name, fault="it is truncated inside its header")

@@ -1,23 +1,32 @@
-"""Sizes and digests of files as others recorded them: in an auditor's inventory, or in a log."""
+"""Sizes, digests and tensors of files as others recorded them: in an auditor's inventory, or in a log."""
 
 import csv
 import json
 import re
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any
 
 from provenance.core import limits
 from provenance.core.check import Evidence
 from provenance.core.citations import EvidenceFile
+from provenance.core.errors import Problem
+from provenance.core.grouping import by_key
 from provenance.evidence.excerpts import Excerpts
 from provenance.evidence.lines import lines_with
+from provenance.evidence.tensors_listed import NAME_KEYS, by_plain_key, tensor_of, tensors_of
 from provenance.evidence.transcripts.outputs import outputs
+from provenance.evidence.weights import Header, is_weights
 from provenance.files.streams import open_utf8
 
-_PATH_KEYS = ("path", "file", "filename", "name")
-_SIZE_KEYS = ("bytes", "size", "size_bytes")
+_FILE_KEYS = ("path", "file", "filename", "file_name", "file_path", "shard")
+_PATH_KEYS = (*_FILE_KEYS, "name")
+_SIZE_KEYS = ("file_bytes", "file_size", "bytes", "size", "size_bytes")
+_FILES_KEYS = ("files", "artifacts", "inventory", "entries", "shards", "weights")
+_TENSORS_KEYS = ("tensors", "header", "state_dict")
+# The path of tensors that an inventory lists without saying which file holds them.
+UNPLACED = "*"
 _DIGEST = "[0-9a-fA-F]{64}"
 _LONG_LISTING = (
     r"-[rwxsStT-]{9}\S? +\d+ +(?:\S+ +){1,2}?(?P<size>\d[\d,.]{0,24}[KMGT]?) +"
@@ -44,6 +53,7 @@ _LISTED_FOLDER = re.compile(r"\bls(?: +-\w+)+ +([\w./~-]+?)/?['\"]? *(?:$|\|)")
 # The line forms backtrack, so longer lines are not tried.
 _LONGEST_LINE = 2000
 _MOST_SIZES = 10_000
+_TITLE_LINES = 5
 
 
 @dataclass(frozen=True)
@@ -56,6 +66,9 @@ class Listed:
     evidence: Evidence
     # An agent lists many folders, the base model's among them, and a name alone does not say which.
     is_tool_output: bool = False
+    # The tensors that an inventory gives the file, which need not be all, and how many more made no sense.
+    header: Header | None = field(default=None, compare=False)
+    misread_tensors: int = 0
 
     def is_at(self, name: str) -> bool:
         """A record may have been made from a folder above the submission's."""
@@ -84,28 +97,82 @@ def _interval(written: str) -> tuple[int, int] | None:
     return int((number - step) * 1000**power), int((number + step) * 1024**power)
 
 
+def _path(fields: dict[str, Any], keys: Sequence[str]) -> str | None:
+    written = next((text for key in keys if (text := str(fields.get(key, "")).strip())), None)
+    return written and PurePosixPath(written.replace("\\", "/")).as_posix()
+
+
 def _entry(record: dict[str, Any], evidence: Evidence) -> Listed | None:
-    values = {str(key).strip().lower(): str(value).strip() for key, value in record.items() if value is not None}
-    path = next((values[key] for key in _PATH_KEYS if values.get(key)), None)
-    size = next((_interval(values[key]) for key in _SIZE_KEYS if key in values), None)
-    digest = values.get("sha256", "").lower().removeprefix("sha256:")
+    fields = by_plain_key(record)
+    path = _path(fields, _PATH_KEYS)
+    size = next((_interval(str(fields[key]).strip()) for key in _SIZE_KEYS if key in fields), None)
+    digest = str(fields.get("sha256", "")).strip().lower().removeprefix("sha256:")
     sha256 = digest if re.fullmatch(_DIGEST, digest) else None
-    if not path or not (size or sha256):
+    tensors, misread = tensors_of(next((fields[key] for key in _TENSORS_KEYS if key in fields), None))
+    if not path or not (size or sha256 or tensors):
         return None
-    return Listed(PurePosixPath(path.replace("\\", "/")).as_posix(), size, sha256, evidence)
+    fault, cause = (text[:300] if isinstance(text := fields.get(key), str) else None for key in ("fault", "unread"))
+    unread = Problem(cause, "ask for the file itself") if cause else None
+    header = Header(path, tensors, fault, unread) if tensors or fault or unread else None
+    return Listed(path, size, sha256, evidence, header=header, misread_tensors=misread)
+
+
+def _is_tensor_row(fields: dict[str, Any]) -> bool:
+    name = _path(fields, NAME_KEYS)
+    has_layout = not fields.keys().isdisjoint(("shape", "tensor_shape", "dims", "dimensions"))
+    return has_layout and bool(name) and not str(name).endswith((".safetensors", ".npy", ".npz", ".pt", ".bin"))
+
+
+def _file_of_rows(path: str, rows: list[dict[str, Any]]) -> dict[str, Any]:
+    """Beside a tensor, a size or a digest may be the tensor's own. It is the file's if every row has it."""
+    common = {key: values[0] for key in (*_SIZE_KEYS, "sha256") if (values := [r[key] for r in rows if key in r])}
+    common = {key: value for key, value in common.items() if all(row.get(key, value) == value for row in rows)}
+    tensor = tensor_of(rows[0])
+    own = {str(tensor.parameters), str(tensor.bits // 8)} if tensor else set()
+    sizes = {key: value for key, value in common.items() if key in _SIZE_KEYS and str(value).strip() not in own}
+    is_of_file = bool(sizes) or (len(rows) > 1 and "sha256" in common)
+    return {"path": path, "tensors": rows, **sizes, "sha256": common.get("sha256") if is_of_file else None}
+
+
+def _by_file(records: list[tuple[int | None, Any]]) -> list[tuple[int | None, Any]]:
+    """The records, with the rows that each describe one tensor gathered into one record for their file."""
+    files, rows = [], []
+    for number, record in records:
+        if isinstance(record, dict) and _is_tensor_row(fields := by_plain_key(record)):
+            rows.append((number, fields))
+        else:
+            files.append((number, record))
+    # Where the tensor has a column of its own, `name` may be the file's.
+    grouped = by_key(rows, lambda row: _path(row[1], _PATH_KEYS if "tensor" in row[1] else _FILE_KEYS) or UNPLACED)
+    return files + [(same[0][0], _file_of_rows(path, [row for _, row in same])) for path, same in grouped.items()]
 
 
 def _json_records(value: Any) -> list[Any]:
-    if isinstance(value, dict) and not any(key in value for key in _PATH_KEYS[:3]):
-        inner = next((value[key] for key in ("files", "artifacts", "inventory", "entries") if key in value), None)
-        if inner is not None:
-            return _json_records(inner)
-        named = [(path, facts) for path, facts in value.items() if isinstance(facts, dict) or "." in path]
-        return [
-            {"path": path, **(facts if isinstance(facts, dict) else {"bytes": facts, "sha256": facts})}
-            for path, facts in named
-        ]
-    return value if isinstance(value, list) else [value]
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    inner = next((value[key] for key in _FILES_KEYS if isinstance(value.get(key), dict | list)), None)
+    if inner is None and any(isinstance(value.get(key), str) for key in _FILE_KEYS):
+        return [value]
+    if inner is None and not isinstance(value.get("tensors"), dict | list):
+        return _named_records(value)
+    beside = value.get("tensors")
+    return _json_records(inner or []) + (_json_records(beside) if isinstance(beside, dict | list) else [])
+
+
+def _named_records(members: dict[str, Any]) -> list[Any]:
+    """From a map by the name of a file or of a tensor."""
+    records: list[Any] = []
+    for name, facts in members.items():
+        if not is_weights(name) and isinstance(facts, dict | list) and (tensor := tensor_of(facts)) and "." in name:
+            layout = facts if isinstance(facts, dict) else {"dtype": tensor.dtype, "shape": list(tensor.shape)}
+            records.append({**layout, "tensor": name})
+        elif isinstance(facts, dict | list) and is_weights(name) and any("." in key for key in tensors_of(facts)[0]):
+            records.append({"path": name, "tensors": facts})
+        elif isinstance(facts, dict) and name != "__metadata__":
+            records.append({"path": name, **facts})
+        elif "." in name:
+            records.append({"path": name, "bytes": facts, "sha256": facts})
+    return records
 
 
 def _parsed(text: str) -> Any:
@@ -115,19 +182,36 @@ def _parsed(text: str) -> Any:
         return None
 
 
-def _line_records(lines: list[str]) -> Iterator[tuple[int, Any]]:
-    delimiter = "\t" if "\t" in lines[0] else ","
-    columns, folder = [name.strip(' "').lower() for name in lines[0].split(delimiter)], ""
-    is_table = not set(columns).isdisjoint(_PATH_KEYS)
-    for number, line in enumerate(lines, 1):
-        if _NO_ENTRY.fullmatch(line) or (is_table and number == 1):
+def _table_heading(lines: list[str]) -> tuple[int, str, list[str]]:
+    """The line that names a table's columns, which may lie below a title, its delimiter and the names. Or line 0."""
+    for number, line in enumerate(lines[:_TITLE_LINES], 1):
+        delimiter = max(",;\t|", key=line.count)
+        columns = [name.strip(' "') for name in line[:_LONGEST_LINE].split(delimiter)]
+        keys = by_plain_key(dict.fromkeys(columns, True)).keys()
+        if len(keys) > 1 and "{" not in line and not keys.isdisjoint((*_PATH_KEYS, *NAME_KEYS)):
+            return number, delimiter, columns
+    return 0, "", []
+
+
+def _cells(line: str, delimiter: str, columns: int) -> list[str]:
+    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    if len(cells) > columns and delimiter == ",":
+        # A shape that was printed into the line has no quotes around its commas.
+        return _cells(re.sub(r"[(\[][\d, ]+[)\]]", lambda shape: shape[0].replace(",", " "), line), ",", len(cells))
+    return cells
+
+
+def _line_records(lines: list[str]) -> Iterator[tuple[int | None, Any]]:
+    (heading, delimiter, columns), folder = _table_heading(lines), ""
+    for number, line in enumerate(lines[heading:], heading + 1):
+        if _NO_ENTRY.fullmatch(line.strip(delimiter + " ")):
             continue
-        if len(line) > _LONGEST_LINE or "\r" in line:
-            yield number, None
-        elif is_table:
-            yield number, dict(zip(columns, next(csv.reader([line], delimiter=delimiter)), strict=False))
-        elif line.startswith("{"):
+        if line.startswith("{"):
             yield number, _parsed(line)
+        elif len(line) > _LONGEST_LINE or "\r" in line:
+            yield number, None
+        elif heading:
+            yield number, dict(zip(columns, _cells(line, delimiter, len(columns)), strict=False))
         elif line.endswith(":") and " " not in line:
             folder = line[:-1] + "/"
         else:
@@ -143,12 +227,15 @@ def read_inventory(file: EvidenceFile) -> list[Listed]:
         return []
     text = content.decode("utf-8-sig", "replace")
     lines = [line.strip() for line in text.split("\n")]
-    if isinstance(whole := _parsed(text), dict | list):
-        cited = [(record, file.cite(None, json.dumps(record))) for record in _json_records(whole)]
-    else:
-        cited = [(record, file.cite(number, lines[number - 1])) for number, record in _line_records(lines)]
-    entries = [entry for record, place in cited if isinstance(record, dict) and (entry := _entry(record, place))]
-    return entries if 2 * len(entries) > len(cited) else []
+    whole, anywhere = _parsed(text), file.cite()
+    is_json = isinstance(whole, dict | list)
+    records = _by_file([(None, each) for each in _json_records(whole)] if is_json else list(_line_records(lines)))
+    entries = [
+        replace(entry, evidence=file.cite(number, lines[number - 1] if number else json.dumps(record)))
+        for number, record in records
+        if isinstance(record, dict) and (entry := _entry(record, anywhere))
+    ]
+    return entries if 2 * len(entries) > len(records) else []
 
 
 def logged_sizes(file: EvidenceFile, names: Collection[str], *, is_transcript: bool = False) -> list[Listed]:

@@ -24,6 +24,7 @@ from provenance.evidence.artifacts import Artifacts, inspect_artifacts, shipped_
 from provenance.evidence.books import keep_books, with_stock_spared
 from provenance.evidence.downloads import Download, downloads_in
 from provenance.evidence.inputs import resolve_inputs
+from provenance.evidence.logs import Run
 from provenance.evidence.reading import read_evidence
 from provenance.evidence.submission import Submission, list_submission
 from provenance.evidence.undeclared import datasets_to_report, datasets_to_scan, with_filtered_spared
@@ -82,13 +83,13 @@ def plan_verification(manifest: str, root: str | None, evidence: Sequence[str], 
 
 
 def fetch_base_config(
-    plan: VerifyPlan, artifacts: Artifacts, downloads: Sequence[Download], hub: Hub
+    plan: VerifyPlan, artifacts: Artifacts, downloads: Sequence[Download], runs: Sequence[Run], hub: Hub
 ) -> Mapping[str, Any] | Problem | None:
-    """The base model's config.json, or why it could not be had. None if no model was shipped to compare with it."""
+    """The base model's config.json, or why it could not be had. None if there is nothing to compare with it."""
     base = base_model_of(plan.manifest.value, plan.setup.policy.value)
-    if not (
-        isinstance(base, HubRepo) and model_folders(artifacts, own_weights(plan.manifest.value, artifacts, downloads))
-    ):
+    folders = model_folders(artifacts, own_weights(plan.manifest.value, artifacts, downloads))
+    is_counted = any(run.trainable_parameters or run.total_parameters for run in runs)
+    if not (isinstance(base, HubRepo) and (folders or is_counted)):
         return None
     try:
         return plan.base_config or hub.model_config(base.repo, base.revision)
@@ -150,7 +151,7 @@ def run_verification(plan: VerifyPlan, runtime: Runtime) -> Findings:
         comparisons = step(trace_lineage, datasets, unscanned_removals)
 
     artifacts = step(inspect_artifacts, submission, manifest, policy, evidence, datasets, setup.workers)
-    base_config = step(fetch_base_config, plan, artifacts, downloads, hub)
+    base_config = step(fetch_base_config, plan, artifacts, downloads, evidence.runs, hub)
     books = keep_books(submission, evidence, inputs, downloads, own_weights(manifest, artifacts, downloads))
     datasets = with_stock_spared(datasets, submission, inputs, books)
     hits = step(

@@ -18,6 +18,19 @@ def test_it_passes_with_approximate_counts_and_allowed_mutants(lean):
     assert report.hits.allowed == report.hits.total > 0
 
 
+def test_its_trainable_parameters_fit_the_base_plus_lora(lean):
+    [check] = [check for check in lean.verify().checks if check.aspect == "parameters"]
+    assert check.summary == (
+        "The run's 512 trainable and 2,344 total parameters (train.log:1) "
+        "fit the base example-org/tiny-prover plus LoRA adapters."
+    )
+
+
+def test_a_log_of_a_larger_model(lean):
+    lean.replace("train.log", "2,344", "1,543,714,304")
+    assert_fails_for(lean.verify(), ("base-model", "example-org/tiny-prover"))
+
+
 def test_a_log_beyond_the_approximate_total(lean):
     lean.replace("train.log", "13,933", "14,421")
     assert_fails_for(lean.verify(), ("count", "corpus"))

@@ -14,7 +14,15 @@ DOCUMENTS = [
     "waive: [{kind: count, subject: a, reason: b}]\n",
 ]
 
+INVENTORIES = [
+    '[{"path": "m/model.safetensors", "bytes": 900, "tensors": [{"name": "wte.weight", "dtype": "F16", "shape": [4, 8]}]}]',
+    '{"files": {"model.safetensors": {"size": "1 KB", "tensors": {"layers.0.mlp.up_proj.weight": "BF16 16x8"}}}}',
+    '{"model.safetensors": {"model.layers.0.mlp.experts.down_proj": ["torch.bfloat16", [2, 16, 8]]}}',
+    '{"file": "model.safetensors", "name": "h.0.attn.c_attn.weight", "shape": "torch.Size([8, 24])"}\n' * 2,
+    'file,tensor,dtype,shape,bytes\nm.safetensors,wte.weight,F32,(4, 8),900\nm.safetensors,h.0.q_proj.bias,F32,"[8]",900\n',
+]
 LOGS = [
+    "trainable params: 1,024 || all params: 20,480\n67.0 M    Total params\n4.2M Params (2.1M Trainable [5%])\nloss 1.0\n",
     "Generating train split: 4000 examples [00:00, 9.1 examples/s]\nFilter: 100%|██| 4000/4000 [00:01]\n"
     "Map (num_proc=2): 100%|██| 3863/3863\r\x1b[32mPacking train dataset: 100%|█| 3863/3863\x1b[0m\n"
     "***** Running training *****\n  Num examples = 3,863\n  Num Epochs = 2\n  Total train batch size = 8\n"

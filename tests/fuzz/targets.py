@@ -8,13 +8,17 @@ from pathlib import Path
 import polars as pl
 
 from provenance.checks.acquisition import acquisition_checks
+from provenance.checks.architecture import Architecture
 from provenance.checks.counts import RowCounts, count_checks
+from provenance.checks.model_size import size_from_tensors
+from provenance.checks.shapes import compare_shapes
 from provenance.checks.tensors import tensor_checks
 from provenance.core.citations import EvidenceFile
 from provenance.core.errors import InputError
 from provenance.corpus.where_syntax import check_stays_in_row
 from provenance.drafting import draft_manifest
 from provenance.evidence.artifacts import Artifacts
+from provenance.evidence.contents import listed_tensors
 from provenance.evidence.gather import gather, kind_of
 from provenance.evidence.logs import read_runs
 from provenance.evidence.weights import read_header
@@ -98,6 +102,17 @@ def logs(data, scratch):
     checks = count_checks(MANIFEST, RowCounts({}), runs, ["model/model.safetensors"])
     sizes = len(read_inventory(file)), len(logged_sizes(file, ["model.safetensors"]))
     return [check.status for check in checks], [len(run.counts) for run in runs], sizes, searched(file, "log")
+
+
+@target(lambda: seeds.INVENTORIES)
+def inventories(data, scratch):
+    entries = read_inventory(saved(scratch, "inventory.json", data))
+    tensors = listed_tensors(entries)
+    assert all(type(size) is int and size >= 0 for tensor in tensors.values() for size in tensor.shape)
+    model = Architecture({"hidden_size": 8, "num_attention_heads": 2, "intermediate_size": 16, "num_experts": 2})
+    misfits = sum(bool(each.misfit) for each in compare_shapes(tensors, model, is_whole=True))
+    size = size_from_tensors(tensors)
+    return len(entries), len(tensors), misfits, size and size.lora_rank(128, 128)
 
 
 @target(lambda: [*examples("*/code/*.sh"), *seeds.SHELL])

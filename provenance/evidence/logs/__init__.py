@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from provenance.core.citations import EvidenceFile
-from provenance.evidence.logs.run import Fact, RowCount, Run
+from provenance.evidence.logs.run import Fact, ParameterCount, RowCount, Run
 
-__all__ = ["Fact", "RowCount", "Run", "read_runs"]
+__all__ = ["Fact", "ParameterCount", "RowCount", "Run", "read_runs"]
 
 # A count that an earlier format reads from a line is not read again as a hand-written print.
 FORMATS = (
@@ -25,6 +25,7 @@ FORMATS = (
     "fairseq",
     "keras",
     "openai",
+    "parameters",
     "prints",
     "loop",
 )

@@ -7,9 +7,10 @@ from typing import Literal, NamedTuple
 
 from provenance.core.citations import EvidenceFile
 from provenance.evidence.lines import Line
-from provenance.evidence.logs.run import Certainty, Fact, RowCount, Run, Stage
+from provenance.evidence.logs.run import Certainty, Fact, ParameterCount, RowCount, Run, Stage
 
 Setting = Literal["epochs", "steps", "global_batch", "device_batch", "accumulation", "eval_fraction"]
+Parameters = Literal["trainable", "total"]
 
 _MOST_KEPT = 200
 _TRAINING_NAME = re.compile(r"(?<![a-z])(train|sft|fine.?tun|pretrain(?!ed))", re.I)
@@ -57,6 +58,7 @@ class Draft:
     tallies: list[Tally] = field(default_factory=list)
     settings: dict[Setting, tuple[float, Rank, Line]] = field(default_factory=dict)
     checkpoints: dict[str, Line] = field(default_factory=dict)
+    parameters: dict[Parameters, ParameterCount] = field(default_factory=dict)
     traits: set[str] = field(default_factory=set)
     losses: list[tuple[float, Line]] = field(default_factory=list)
     position: tuple[float, int] = (0, 0)
@@ -116,6 +118,8 @@ class Draft:
             device_batch=whole.get("device_batch"),
             accumulation=whole.get("accumulation"),
             eval_fraction=facts.get("eval_fraction"),
+            trainable_parameters=self.parameters.get("trainable"),
+            total_parameters=self.parameters.get("total"),
             checkpoints=tuple(Fact(path, file.cite(*line)) for path, line in self.checkpoints.items()),
             trained=self.trained,
             finished=self.finished,

@@ -3,8 +3,8 @@
 from provenance.core.citations import EvidenceFile
 from provenance.core.errors import UnavailableError
 from provenance.evidence.lines import Line
-from provenance.evidence.logs.draft import Draft, Rank, Setting, Tally
-from provenance.evidence.logs.run import Run, Stage
+from provenance.evidence.logs.draft import Draft, Parameters, Rank, Setting, Tally
+from provenance.evidence.logs.run import ParameterCount, Run, Stage
 
 _MOST_RUNS = 2000
 
@@ -80,6 +80,12 @@ class Notes:
         if value and (name not in settings or settings[name][1] <= rank):
             settings[name] = value, rank, self.line
 
+    def parameters(self, which: Parameters, count: ParameterCount) -> None:
+        """Note a count of parameters. The last is the trained model's, but a library's outranks a script's own."""
+        known = self._setup.parameters.get(which)
+        if not known or (count.is_from_library, count.written != known.written) > (known.is_from_library, False):
+            self._setup.parameters[which] = count
+
     def mark(self, trait: str, *, closing: bool = False) -> None:
         """Give the run one of `Run.traits`. A `closing` one belongs to the run above it."""
         (self.current if closing else self._setup).traits.add(trait)
@@ -123,6 +129,7 @@ class Notes:
     def runs(self) -> list[Run]:
         """End the log, and return its runs. Raises UnavailableError if there are too many."""
         self.current.settings = self._next.settings | self.current.settings
+        self.current.parameters = self.current.parameters or self._next.parameters
         self._advance()
         runs = [draft.to_run(self.file, self.name) for draft in self._done.values()]
         if any(run.trained for run in runs):

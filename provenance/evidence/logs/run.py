@@ -44,6 +44,18 @@ class RowCount:
 
 
 @dataclass(frozen=True)
+class ParameterCount:
+    """A number of parameters as it is written, and the least and the most that it can stand for."""
+
+    written: str
+    low: int
+    high: int
+    evidence: Evidence
+    # A library counts the model that it trains. A script's own print may count any part of it, or another model.
+    is_from_library: bool
+
+
+@dataclass(frozen=True)
 class Run:
     """One training run. A field is None where the log does not state it."""
 
@@ -66,6 +78,8 @@ class Run:
     device_batch: Fact[int] | None = None
     accumulation: Fact[int] | None = None
     eval_fraction: Fact[float] | None = None
+    trainable_parameters: ParameterCount | None = None
+    total_parameters: ParameterCount | None = None
     checkpoints: tuple[Fact[str], ...] = ()
     """The files and folders that it saved to, as the log spells them."""
     trained: bool = False
