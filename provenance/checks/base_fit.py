@@ -8,12 +8,12 @@ from provenance.checks.architecture import Architecture
 from provenance.checks.audit import SubmissionAudit
 from provenance.checks.base_model import base_model_of, own_weights
 from provenance.checks.findings import finding
-from provenance.checks.shapes import Comparison, compare_shapes
+from provenance.checks.shapes import Comparison, compare_shapes, own_dimensions
 from provenance.core.aspects import Aspect
 from provenance.core.check import Check, Status
 from provenance.core.citations import cite_file
 from provenance.core.errors import Problem
-from provenance.core.wording import counted, listed
+from provenance.core.wording import counted
 from provenance.evidence.artifacts import ADAPTER_CONFIG, CONFIG, Artifacts
 from provenance.evidence.contents import Contents, contents_by_folder
 from provenance.evidence.references import same_repo, same_short_name
@@ -38,7 +38,10 @@ def model_folders(artifacts: Artifacts, weights: Sequence[str]) -> list[str]:
 def _misfit(compared: Sequence[Comparison]) -> tuple[Status, str] | None:
     sure = [each.misfit for each in compared if each.misfit and each.is_sure]
     misfits = sure or [each.misfit for each in compared if each.misfit]
-    return ("contradicted" if sure else "unverified", listed(misfits, 2)) if misfits else None
+    if not misfits:
+        return None
+    more = f", with {counted(len(misfits) - 1, 'more difference')}" if len(misfits) > 1 else ""
+    return "contradicted" if sure else "unverified", misfits[0] + more
 
 
 def _fit(folder: str, config: Architecture, contents: Contents, base: Architecture, repo: str) -> tuple[Status, str]:
@@ -75,6 +78,8 @@ def _own_fit(folder: str, config: Architecture, contents: Contents, repo: str) -
     shapes = list(compare_shapes(contents.tensors, config, is_whole=contents.is_whole))
     if misfit := _misfit(shapes):
         return misfit[0], f"The tensors in {contents.origin} do not fit the shipped {name}: {misfit[1]}"
+    if not shapes and (misfit := _misfit(list(compare_shapes(contents.tensors, own_dimensions(contents.tensors))))):
+        return "unverified", f"The tensors in {contents.origin} do not fit their own embedding: {misfit[1]}"
     agree, were = ("agrees", "was") if count == 1 else ("agree", "were")
     agreement = f" {agree} with {name}, but" if shapes else ""
     return "declared", f"{tensors}{agreement} {were} not compared with the base {repo}"

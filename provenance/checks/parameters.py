@@ -15,7 +15,6 @@ from provenance.checks.model_size import ModelSize, size_from_config, size_from_
 from provenance.checks.shapes import EMBEDDING
 from provenance.core.aspects import Aspect
 from provenance.core.check import Check, Status
-from provenance.core.errors import Problem
 from provenance.evidence.artifacts import ADAPTER_CONFIG, CONFIG, shipped_names
 from provenance.evidence.contents import ADAPTER_TENSOR, Contents, contents_by_folder
 from provenance.evidence.logs import ParameterCount, Run
@@ -37,10 +36,12 @@ class _Adapter:
     rank: int | None = None
 
     def fits(self, count: ParameterCount, size: ModelSize) -> bool:
+        """Whether the count is the adapter's, with the modules that may be trained whole beside it."""
         extras = (0, self.saved, size.embedding, 2 * size.embedding)
         return any(count.low <= self.added + extra <= count.high for extra in extras)
 
     def has_other_rank(self, count: ParameterCount) -> bool:
+        """Whether the count is exactly what another rank gives on the same projections."""
         return bool(self.rank) and count.low == count.high and count.low * (self.rank or 0) % self.added == 0
 
 
@@ -78,8 +79,8 @@ def _is_plainly_other(run: Run, size: ModelSize, is_explained: bool) -> bool:
         return False
     if count.low - max(added) > max(high for _, high in whole) * (1 + _PLAINLY_OTHER):
         return True
-    # A model that is quantised in part counts anything from a quarter up.
-    least = min(low for low, _ in whole) * (0.25 if is_explained and not is_full else 1 - _PLAINLY_OTHER)
+    # A model that is quantised in part counts anything from a half up.
+    least = min(low for low, _ in whole) * (0.5 if is_explained and not is_full else 1 - _PLAINLY_OTHER)
     return bool(total) and count.high < least and (is_full or not _total_fits(run, size, packed=True))
 
 
@@ -89,9 +90,8 @@ def _method(trainable: ParameterCount, size: ModelSize, adapters: Sequence[_Adap
         return next((f" plus the adapters in {each.name}" for each in adapters if each.fits(trainable, size)), None)
     if _within(trainable, size.totals(packed=False)):
         return ", trained in full"
-    rank = size.lora_rank(trainable.low, trainable.high)
-    # Twice the rank on half the width gives the same count, so the rank is not named.
-    return " plus LoRA adapters" if rank else None
+    # Twice the rank on half the projections gives the same count, so the rank is not named.
+    return " plus LoRA adapters" if size.lora_rank(trainable.low, trainable.high) else None
 
 
 def _figures(run: Run) -> str:
@@ -115,7 +115,7 @@ def _judged(run: Run, model: _Model, adapters: Sequence[_Adapter]) -> tuple[Stat
         return "verified", f"{figures} fit {model.name}{'' if is_whole else ' in 4 bits'}{method}"
     known = f"{model.name}, which has about {float(f'{size.parameters:.3g}'):,.0f}"
     if not is_whole or not run.total_parameters:
-        is_explained = bool(trainable and size.lora_rank(trainable.low, trainable.high))
+        is_explained = bool(trainable and (method or size.lora_rank(trainable.low, trainable.high)))
         if _is_plainly_other(run, size, is_explained):
             return "contradicted", f"{figures} are those of another model than {known}"
     if total_fits and trainable and adapters:
@@ -157,15 +157,24 @@ def _models(audit: SubmissionAudit, base: str, folders: Mapping[str, Contents | 
     return (_Model(name, size) for name, size in sizes if size)
 
 
+def _rows(run: Run) -> int | None:
+    return run.train_rows.value if run.train_rows else None
+
+
 def _runs_that_count(audit: SubmissionAudit) -> tuple[list[Run], bool]:
     """Those of the runs that may have made the model which count parameters, and whether they saved it."""
     runs, shipped = audit.evidence.runs, shipped_names(audit.submission, audit.artifacts)
     choice = choose_run(runs, shipped)
-    rows = {run.train_rows.value for run in choice.runs if run.train_rows}
+    rows = set(map(_rows, choice.runs)) or {None}
     if chosen := [run for run in choice.runs if _counts(run)]:
         return chosen, choice.made_checkpoint
-    # The same run may show in another record, or in a log that counts no rows.
-    alike = [run for run in runs if run.trained and (not run.train_rows or run.train_rows.value in rows)]
+    # The same run may show in another record. If no run counts its rows, none is chosen.
+    names = {posixpath.basename(run.name) for run in choice.runs}
+    alike = [
+        run
+        for run in runs
+        if run.trained and (_rows(run) in rows or (not run.train_rows and posixpath.basename(run.name) in names))
+    ]
     return [run for run in alike if _counts(run) and not is_trial(run, runs) and "failed" not in run.traits], False
 
 
@@ -182,10 +191,10 @@ def parameter_checks(audit: SubmissionAudit) -> list[Check]:
     folders = {name: contents.get(name) for name in [n for n in names if n in artifacts.claimed_folders] or names}
     models = list(_models(audit, base.repo, folders))
 
-    def check(run: Run, status: Status, summary: str, problem: Problem | None = None) -> Check:
+    def check(run: Run, status: Status, summary: str) -> Check:
         cited, last = [count.evidence for count in _counts(run)], _counts(run)[-1]
         observed = (last.low + last.high) // 2
-        return finding(Aspect.BASE_MODEL_PARAMETERS, base.repo, status, summary, cited, None, observed, problem=problem)
+        return finding(Aspect.BASE_MODEL_PARAMETERS, base.repo, status, summary, cited, observed=observed)
 
     if not models:
         has_config = isinstance(audit.base_config, Mapping)
@@ -203,8 +212,11 @@ def parameter_checks(audit: SubmissionAudit) -> list[Check]:
     if status == "contradicted":
         # Unless it is seen to save the shipped model, it may be another experiment than the one that made it.
         rivals = runs if saved_it else [each for each in audit.evidence.runs if each.trained]
-        rivals = [each for each in rivals if not is_trial(each, audit.evidence.runs) and _counts(each)]
+        rivals = [each for each in rivals if not is_trial(each, audit.evidence.runs)]
         is_sure = saved_it or all(count.is_from_library for count in _counts(run))
-        if not is_sure or any(verdict(each)[0] != "contradicted" for each in rivals):
+        if not is_sure or any(
+            verdict(each)[0] != "contradicted" if _counts(each) else _rows(each) not in (None, _rows(run))
+            for each in rivals
+        ):
             status = "unverified"
     return [check(run, status, summary)]

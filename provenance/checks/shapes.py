@@ -33,6 +33,7 @@ _ROLES = {
         "norm": r"input_layernorm|post_attention_layernorm|ln_[12]",
     }.items()
 }
+_MAY_HOLD_GATE = re.compile(r"\.(?:c_fc|fc1|dense_h_to_4h)$")
 _EXPERT_ROLES = {"gate_up_proj": "gate and up", "down_proj": "down", "w2": "down"} | dict.fromkeys(
     ("gate_proj", "up_proj", "w1", "w3"), "up"
 )
@@ -71,6 +72,14 @@ def language_model(tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
     }
     main = {name: tensor for name, tensor in own.items() if _MAIN_STACK.match(name)}
     return main if any(map(LAYER.search, main)) else own
+
+
+def own_dimensions(tensors: Mapping[str, Tensor]) -> Architecture:
+    """What the embedding shows of a model that has no config."""
+    own = language_model(tensors)
+    tables = [own[name].shape for name in own if EMBEDDING.search(name) and not is_packed(name, own)]
+    table = next((shape for shape in tables if len(shape) == 2), (0, 0))
+    return Architecture({"vocab_size": max(table), "hidden_size": min(table)})
 
 
 def _widths(role: str, model: Architecture, inner: int) -> list[int]:
@@ -119,6 +128,8 @@ def _layer_tensor(name: str, tensor: Tensor, model: Architecture) -> Comparison 
         return *stack, *((out,) if kind == "bias" or role == "norm" else (out, into))
 
     wanted = [shape_for(width) for width in _widths(role, model, model.expert if expert else model.mlp)]
+    if model.is_gated and _MAY_HOLD_GATE.search(module):
+        wanted.append(shape_for(2 * model.mlp))
     # Adapters on stacked experts, and experts that are flattened into one matrix, have layouts of their own.
     if len(tensor.shape) != len(wanted[0]) or not any(wanted[0]):
         return None
@@ -154,7 +165,7 @@ def _vocabulary_tensors(tensors: Mapping[str, Tensor], model: Architecture, stat
 
 
 def compare_shapes(
-    tensors: Mapping[str, Tensor], model: Architecture, *, is_whole: bool, stated_vocabulary: int = 0
+    tensors: Mapping[str, Tensor], model: Architecture, *, is_whole: bool = False, stated_vocabulary: int = 0
 ) -> Iterator[Comparison]:
     """Each tensor whose shape the config determines, and the number of layers."""
     own = language_model(tensors)

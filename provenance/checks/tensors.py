@@ -37,7 +37,7 @@ def _listed_contents(folder: str, contents: Contents) -> Check:
         summary += f" in {contents.files[0]}"
     else:
         some = f"{placed:,} of " if 0 < placed < files else ""
-        summary += f" in {some}the {files:,} files of weights in {folder or 'the top folder'}"
+        summary += f" in {some}the {files:,} files of weights in {folder + '/' if folder else 'the top folder'}"
     subject = contents.files[0] if files == 1 else folder or "."
     return finding(Aspect.ARTIFACT_TENSORS, subject, "verified", summary, contents.evidence, observed=len(tensors))
 

@@ -25,6 +25,14 @@ _ADAPTER_FILE = re.compile(r"adapter|lora", re.I)
 _HEADER_BYTES, _ENTRY_BYTES = 256, 110
 
 
+def _is_adapter_file(name: str, tensors: Collection[str]) -> bool:
+    """PEFT's file may hold whole modules too. Another, such as `lora_merged.safetensors`, must hold adapters alone."""
+    name = posixpath.basename(name)
+    is_named_so = bool(_ADAPTER_FILE.search(name)) and not SHARD.fullmatch(name)
+    is_plain = any(".layers." in each and not ADAPTER_TENSOR.search(each) for each in tensors)
+    return name.startswith("adapter") or "_adapters." in name or (is_named_so and not is_plain)
+
+
 @dataclass(frozen=True)
 class Part:
     """The tensors that are known of one file. `is_whole` if they are all that it has."""
@@ -79,12 +87,8 @@ class Contents:
 
     def split(self) -> tuple["Contents", "Contents"]:
         """The full weights, and the files of adapters that lie beside them or alone."""
-        adapters = {name for name in self.files if _ADAPTER_FILE.search(posixpath.basename(name))}
-        # `lora_merged.safetensors` is no adapter.
-        adapters -= {part.name for part in self.parts if not any(map(ADAPTER_TENSOR.search, part.tensors))} - {
-            name for name in adapters if posixpath.basename(name).startswith("adapter")
-        }
-        adapters -= {name for name in adapters if SHARD.fullmatch(name)}
+        known = {part.name: part.tensors for part in self.parts}
+        adapters = {name for name in self.files if _is_adapter_file(name, known.get(name, {}))}
         full = [name for name in self.files if name not in adapters]
         own = [part for part in self.parts if part.name in adapters or not full]
         return Contents(full, [part for part in self.parts if part not in own]), Contents(sorted(adapters), own)

@@ -62,6 +62,8 @@ def test_without_a_base_config_the_tensors_are_told_and_held_against_the_shipped
     verify_listed(folder, SHAPES)
     status, summary = only(folder, "base-model", "fit")
     assert status == "declared" and "21 shipped BF16 tensors (inventory.json) were not compared" in summary
+    verify_listed(folder, SHAPES | {"lm_head.weight": [1000, 128]})
+    assert only(folder, "base-model", "fit")[0] == "unverified"
     folder.write("model/config.json", CONFIG | {"hidden_size": 128})
     assert verify_listed(folder, SHAPES).outcome == "fail"
 
@@ -162,6 +164,17 @@ def test_an_architecture_that_cannot_be_counted_is_counted_from_whole_weights_or
     folder.write(NAME, safetensors(SHAPES))
     folder.verify()
     assert only(folder, "base-model", "parameters")[1].endswith("fit the shipped model plus LoRA adapters.")
+
+
+def test_a_run_that_may_have_made_another_model_is_not_accused(folder):
+    folder.write("reward.log", peft(3584, 9 * TOTAL) + LOG.replace("40", "17"))
+    folder.verify()
+    assert only(folder, "base-model", "parameters")[0] == "unverified"
+
+
+def test_a_file_named_for_lora_is_no_adapter_if_it_holds_the_model(folder):
+    folder.write("model/lora_merged.safetensors", safetensors(SHAPES | ADAPTER))
+    assert [check.aspect for check in folder.verify().reasons] == ["adapters"]
 
 
 def test_only_the_run_that_made_the_model_is_compared(folder):

@@ -23,8 +23,10 @@ _OTHER_MODEL = re.compile(
     re.I,
 )
 _NO_COUNT = re.compile(r" ?%|\w|[.,]\d| (?:tensors|groups|layers|modules|[KMG]i?B)\b")
-# Unsloth prints the size in the model's name, such as 7,000,000,000 for a model of 7.6 billion.
-_NOMINAL, _NOMINAL_ERROR = 10**8, 0.25
+# Unsloth may print digits from the model's name as its total: 5,000,000,000 for one of 1.5 billion.
+_FROM_NAME = re.compile(r",000,000,000 \([\d.]+% trained\)")
+# A count that ends in eight zeros was rounded.
+_ROUND = 10**8
 
 
 def _span(written: str) -> tuple[int, int] | None:
@@ -34,8 +36,8 @@ def _span(written: str) -> tuple[int, int] | None:
     if not value or (unit == 1 and value != Decimal(digits)):
         return None
     error = unit // 10 ** len(digits.partition(".")[2]) if unit > 1 else 0
-    if unit == 1 and value % _NOMINAL == 0:
-        error = int(value * _NOMINAL_ERROR)
+    if unit == 1 and value % _ROUND == 0:
+        error = _ROUND // 2
     return value - error, value + error
 
 
@@ -43,7 +45,7 @@ def _counts(notes: Notes, match: Match) -> None:
     if _OTHER_MODEL.search(match.string[max(0, match.start() - 30) : match.start()]):
         return
     is_from_library = bool(_LIBRARY.search(notes.line.text))
-    kinds: tuple[Parameters, ...] = ("trainable", "total")
+    kinds: tuple[Parameters, ...] = ("trainable",) if _FROM_NAME.search(notes.line.text) else ("trainable", "total")
     for which in kinds:
         written = match.groupdict().get(which)
         if written and not _NO_COUNT.match(match.string, match.end(which)) and (span := _span(written)):

@@ -17,7 +17,7 @@ def runs(tmp_path, text):
         ("trainable params: 4194304 || all params: 6,742,609,920 || trainable%: 0.06", 4194304, 6742609920),
         ("  Number of trainable parameters = 1,949,696", 1949696, None),
         (' "-____-"  Trainable parameters = 29,802,496 of 4,329,881,968 (0.69% trained)', 29802496, 4329881968),
-        ("Trainable parameters = 20,185,088/7,000,000,000 (0.29% trained)", 20185088, 7635801600),
+        ("Trainable parameters = 18,464,768/5,000,000,000 (0.37% trained)", 18464768, None),
         ("PeftModelForCausalLM: 496.2323M Params (2.1996M Trainable [0.4433%]), 0.0008M Buffers.", 2199552, 496232320),
         ("Trainable parameters: 0.242% (1.442M/596.050M)", 1441792, 596049920),
         ("1.2 M     Trainable params\n65.8 M    Non-trainable params\n67.0 M    Total params", 1180000, 66955010),
