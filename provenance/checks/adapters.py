@@ -4,7 +4,6 @@ import posixpath
 import re
 
 from provenance.checks.audit import SubmissionAudit
-from provenance.checks.base_model import own_weights
 from provenance.checks.findings import finding, folded
 from provenance.core.aspects import Aspect
 from provenance.core.check import CORPUS, Check, Status
@@ -12,6 +11,7 @@ from provenance.core.grouping import by_key
 from provenance.core.wording import counted, listed
 from provenance.evidence.artifacts import ADAPTER_CONFIG, CONFIG
 from provenance.evidence.contents import ADAPTER_TENSOR, SHARD, WRAPPED_TENSOR, Contents, contents_by_folder
+from provenance.evidence.own_weights import own_weights
 
 # Some published models, such as Phi-4-multimodal, come with adapters of their own.
 _BUILT_IN = re.compile(r"(?:vision|speech|audio)_lora|lora_adaptations")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from provenance.checks.architecture import Architecture
 from provenance.checks.audit import SubmissionAudit
-from provenance.checks.base_model import base_model_of, own_weights
+from provenance.checks.base_model import base_model_of
 from provenance.checks.findings import finding
 from provenance.checks.shapes import Comparison, compare_shapes, own_dimensions
 from provenance.core.aspects import Aspect
@@ -16,6 +16,7 @@ from provenance.core.errors import Problem
 from provenance.core.wording import counted
 from provenance.evidence.artifacts import ADAPTER_CONFIG, CONFIG, Artifacts
 from provenance.evidence.contents import Contents, contents_by_folder
+from provenance.evidence.own_weights import own_weights
 from provenance.evidence.references import same_repo, same_short_name
 from provenance.manifest.fields import HubRepo
 

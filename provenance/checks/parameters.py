@@ -8,7 +8,7 @@ from typing import Any
 from provenance.checks.architecture import Architecture
 from provenance.checks.audit import SubmissionAudit
 from provenance.checks.base_fit import model_folders
-from provenance.checks.base_model import base_model_of, own_weights
+from provenance.checks.base_model import base_model_of
 from provenance.checks.counts_runs import choose_run, is_trial
 from provenance.checks.findings import finding
 from provenance.checks.model_size import ModelSize, size_from_config, size_from_tensors
@@ -18,6 +18,7 @@ from provenance.core.check import Check, Status
 from provenance.evidence.artifacts import ADAPTER_CONFIG, CONFIG, shipped_names
 from provenance.evidence.contents import ADAPTER_TENSOR, Contents, contents_by_folder
 from provenance.evidence.logs import ParameterCount, Run
+from provenance.evidence.own_weights import own_weights
 from provenance.manifest.fields import HubRepo
 
 # Added heads and tokens stay within this share of a model. The next size in a family does not.
