@@ -120,7 +120,7 @@ class ModelSize:
         if not self.is_complete or any(name.startswith("experts.") and name[8:] in targets for name in known):
             return None
         unit, magnitudes = self.lora(_TARGETS[0] if targets == "all-linear" else "|".join(map(re.escape, targets)))
-        return unit * int(rank) + (magnitudes if config.get("use_dora") else 0)
+        return int(unit * rank + (magnitudes if config.get("use_dora") else 0))
 
 
 def _layer(model: Architecture) -> Counter[Projection]:

@@ -193,8 +193,7 @@ def parameter_checks(audit: SubmissionAudit) -> list[Check]:
     models = list(_models(audit, base.repo, folders))
 
     def check(run: Run, status: Status, summary: str) -> Check:
-        cited, last = [count.evidence for count in _counts(run)], _counts(run)[-1]
-        observed = (last.low + last.high) // 2
+        cited, observed = [count.evidence for count in _counts(run)], _counts(run)[-1].value
         return finding(Aspect.BASE_MODEL_PARAMETERS, base.repo, status, summary, cited, observed=observed)
 
     if not models:

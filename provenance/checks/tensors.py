@@ -70,7 +70,8 @@ def _status_of_fault(name: str, artifacts: Artifacts) -> Status:
 
 def _inventory_checks(artifacts: Artifacts) -> Iterator[Check]:
     def check(name: str, status: Status, summary: str, cited: Evidence, problem: Problem | None = None) -> Check:
-        return finding(Aspect.ARTIFACT_TENSORS, name, status, f"{summary} ({cited.cite})", [cited], problem=problem)
+        summary, ask = f"{summary} ({cited.cite})", f"for the file {name} itself" if problem else None
+        return finding(Aspect.ARTIFACT_TENSORS, name, status, summary, [cited], problem=problem, ask=ask)
 
     headers, faulty = {header.name: header for header in artifacts.headers}, set()
     for file in artifacts.weights:

@@ -39,7 +39,9 @@ def _dtype(written: Any) -> str:
 def _shape(written: Any) -> tuple[int, ...] | None:
     if isinstance(written, list):
         written = " ".join(map(str, written))
-    text = str(written).strip()
+    # A spreadsheet may write 8 as 8.0. Between crosses, a comma separates thousands.
+    text = re.sub(r"\.0\b", "", str(written).strip())
+    text = text.replace(",", "") if re.search(r"\d ?[x×*] ?\d", text) else text
     if len(text) > _LONGEST_SHAPE or not (found := _SHAPE.fullmatch(text)):
         return None
     sizes = [int(size) for size in re.findall(r"\d+", found[1])]

@@ -48,6 +48,7 @@ def read(tmp_path, content):
         {"path": FILE, "tensors": [[NAME, "bfloat16", [32, 8]]]},
         {FILE: {"bytes": 600, "tensors": {NAME: "torch.bfloat16 (32, 8)"}}},
         {FILE: {NAME: FACTS}},
+        {FILE: {NAME: {"dtype": "BF16", "shape": [32.0, 8.0]}}},
         {FILE: [{"name": NAME, **FACTS}]},
         {"tensors": {NAME: {"file": FILE, "dtype": "torch.bfloat16", "shape": "torch.Size([32, 8])"}}},
         f"{json.dumps({'path': FILE, 'note': 'x' * 3000, 'tensors': {NAME: FACTS}})}\n" * 2,

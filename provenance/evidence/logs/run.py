@@ -54,6 +54,11 @@ class ParameterCount:
     # A library counts the model that it trains. A script's own print may count any part of it, or another model.
     is_from_library: bool
 
+    @property
+    def value(self) -> int:
+        """The number that is written."""
+        return (self.low + self.high) // 2
+
 
 @dataclass(frozen=True)
 class Run:

@@ -32,6 +32,7 @@ LOGS = {
     "fairseq": (f"loading train data for epoch 1\nloaded 800 examples from: bin/t\n{LOSS}", {"train_rows": 800}),
     "keras": (f"Train on 800 samples, validate on 8 samples\n{LOSS}", {"train_rows": 800, "eval_rows": 8}),
     "openai": ("Created fine-tune: f\nbatch_size: 4\nFine-tune succeeded", {"global_batch": 4}),
+    "parameters": (f"trainable params: 8 || all params: 80\n{LOSS}", {"trainable_parameters": 8}),
     "prints": (f'train: 800\n"dropped": {{\n  "train": 31\n}}\n"skipped": {{"train": 5}}\n{LOSS}', {"train_rows": 800}),
     "loop": ("Epoch 1/2 loss 1.5\nstep 3/50 loss 1.0", {"epochs": 2, "steps": 50}),
 }
