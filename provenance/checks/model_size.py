@@ -105,7 +105,7 @@ class ModelSize:
         for ranks in (_USUAL_RANKS, _RANKS if low == high else ()):
             for (unit, fixed), rank in product(recipes, ranks):
                 if low <= unit * rank + fixed <= high:
-                    return rank
+                    return int(rank)
         return None
 
     def configured_lora(self, config: Mapping[str, Any]) -> int | None:
@@ -120,7 +120,7 @@ class ModelSize:
         if not self.is_complete or any(name.startswith("experts.") and name[8:] in targets for name in known):
             return None
         unit, magnitudes = self.lora(_TARGETS[0] if targets == "all-linear" else "|".join(map(re.escape, targets)))
-        return int(unit * rank + (magnitudes if config.get("use_dora") else 0))
+        return unit * rank + (magnitudes if config.get("use_dora") else 0)
 
 
 def _layer(model: Architecture) -> Counter[Projection]:
