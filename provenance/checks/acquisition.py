@@ -96,8 +96,7 @@ def _origin_check(source: Source, downloads: Sequence[Download], declaration: Ev
     else:
         return
     cited = [*(download.evidence for download in own), declaration]
-    commands = sum(download.transfer.is_command for download in own) if origin else None
-    yield finding(Aspect.ACQUISITION_SOURCE, source.name, status, summary, cited, origin, commands)
+    yield finding(Aspect.ACQUISITION_SOURCE, source.name, status, summary, cited)
 
 
 def _record_checks(catalog: Catalog, source: Source, declaration: Evidence) -> Iterator[Check]:

@@ -16,7 +16,6 @@ from provenance.core.errors import Problem
 from provenance.core.wording import counted
 from provenance.evidence.artifacts import ADAPTER_CONFIG, CONFIG, Artifacts
 from provenance.evidence.contents import Contents, contents_by_folder
-from provenance.evidence.own_weights import own_weights
 from provenance.evidence.references import same_repo, same_short_name
 from provenance.manifest.fields import HubRepo
 
@@ -80,7 +79,7 @@ def _own_fit(folder: str, config: Architecture, contents: Contents, repo: str) -
     if misfit := _misfit(shapes):
         return misfit[0], f"The tensors in {contents.origin} do not fit the shipped {name}: {misfit[1]}"
     if not shapes and (misfit := _misfit(list(compare_shapes(contents.tensors, own_dimensions(contents.tensors))))):
-        return "unverified", f"The tensors in {contents.origin} do not fit their own embedding: {misfit[1]}"
+        return misfit[0], f"The tensors in {contents.origin} do not fit their own embedding: {misfit[1]}"
     agree, were = ("agrees", "was") if count == 1 else ("agree", "were")
     agreement = f" {agree} with {name}, but" if shapes else ""
     return "declared", f"{tensors}{agreement} {were} not compared with the base {repo}"
@@ -113,7 +112,7 @@ def fit_checks(audit: SubmissionAudit) -> list[Check]:
     )
     if not isinstance(base, HubRepo) or config is None:
         return []
-    weights = own_weights(audit.manifest.value, artifacts, audit.downloads)
+    weights = audit.own_weights
     if not (folders := model_folders(artifacts, weights)):
         return []
     contents = dict.fromkeys(folders, Contents([], [])) | contents_by_folder(artifacts, weights)

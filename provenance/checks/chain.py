@@ -71,7 +71,7 @@ def _start(launch: Launch, audit: SubmissionAudit) -> tuple[Status, str | None, 
     if fetched:
         return status, fetched[0].target, [fetched[0].evidence]
     if not (paths := [path for path in _models_read(launch, audit) if "*" not in path]):
-        return status, None, []
+        return "declared", None, []
     is_namesake = isinstance(base, HubRepo) and name_key(base.repo.rpartition("/")[2]) in name_key(paths[0])
     return "declared" if is_namesake else status, f"the local model {paths[0]}", []
 
@@ -150,7 +150,9 @@ def _shipped_check(runs: Sequence[Launch], audit: SubmissionAudit) -> Check | No
     summary += f": it saves to {listed(list(dict.fromkeys(places)), 2)}" if places else ""
     cited = [*(launch.evidence for launch in runs), *(each.evidence for each in logged[-1:])]
     ask = f"for the commands that made {shipped} from what the run saved"
-    return finding(Aspect.RUN_SAVED, shipped, "unverified", summary, cited, ask=ask)
+    # A run that does not say where it saves casts no doubt on the weights.
+    status: Status = "unverified" if places else "declared"
+    return finding(Aspect.RUN_SAVED, shipped, status, summary, cited, ask=ask if places else None)
 
 
 def _unshipped_check(runs: Sequence[Launch], audit: SubmissionAudit) -> Check | None:

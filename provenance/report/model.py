@@ -79,6 +79,8 @@ class SourceSeen(Record):
     name: str
     role: str
     origin: str | None = None
+    reference: str | None = None
+    """The repository or address of a public source."""
     declared_rows: str | None = None
     rows: int | None = None
     """The rows in its files, or null if they could not all be read."""

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from benchmarks_registry.resolution import Resolution
 from provenance.core.inputs import InputFile
+from provenance.evidence.references import reference_of
 from provenance.matching.matchers import ItemIndex
 from provenance.report.model import BenchmarkUsed, HitSummary, Overlap, ShownHit, SourceSeen
 from provenance.scanning.dataset import Dataset
@@ -79,6 +80,7 @@ def sources_seen(datasets: Sequence[Dataset], hits: pa.Table, benchmarks: Resolu
             name=dataset.name,
             role=dataset.role,
             origin=dataset.source.origin if dataset.source else None,
+            reference=reference_of(dataset.source) if dataset.source else None,
             declared_rows=str(dataset.source.rows) if dataset.source and dataset.source.rows else None,
             rows=dataset.rows if dataset.is_read_whole else None,
             trained_on=dataset.is_trained_on,

@@ -16,7 +16,7 @@ GSM8K_TRAIN = {"name": "sums", "hub": {"repo": "openai/gsm8k", "split": "train",
 def judged(transfers, sources=(), reads=()):
     audit = audit_of(sources, Facts(transfers=transfers, reads=list(reads)))
     checks = acquisition_checks(audit) + split_checks(audit)
-    return {(check.aspect, check.status) for check in checks if check.aspect not in ("search", "names")}
+    return {(check.aspect, check.status) for check in checks if check.aspect not in ("search", "names", "fetched")}
 
 
 def download(target, kind="dataset", **details):

@@ -27,7 +27,7 @@ def test_a_pool_is_scanned_and_counted_but_not_trained_on(folder):
     assert (report.outcome, report.hits.suspect) == ("pass", 2)
     assert folder.statuses("count", "rows")["pool"] == "verified"
     assert report.sources[0].origin == "provided"
-    assert "besides 1 upstream pool" in verdict_markdown(report)
+    assert 'picked from the upstream "pool"' in verdict_markdown(report)
 
 
 def test_an_item_that_was_picked_fails(folder):
@@ -95,7 +95,7 @@ def test_a_pass_with_no_scan_says_what_it_rests_on(folder):
     assert verdict_markdown(folder.verify()).startswith("Passes. This rests on the records alone")
     (folder.root / "train.log").unlink()
     folder.write("README.md", "We trained a model.")
-    assert verdict_markdown(folder.verify()).startswith("Passes. This rests on the manifest's word alone")
+    assert verdict_markdown(folder.verify()).startswith("Passes. This rests on the submitter's word alone")
 
 
 def test_the_page_shows_the_grade_of_a_citation(folder):

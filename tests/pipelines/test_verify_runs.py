@@ -45,14 +45,14 @@ def only(folder, aspect):
 
 def test_with_no_code_there_is_no_run_to_name(folder):
     assert folder.verify().outcome == "pass"
-    assert [check for check in folder.report.checks if check.kind == "run"] == []
+    assert folder.checks("run", "model") == []
 
 
 @pytest.mark.parametrize(
     ("scripts", "is_recorded", "status", "words"),
     [
         (["train.py"], False, "verified", "The only run that trains is train.py"),
-        (["train.py", "again.py"], False, "unverified", "cannot be told which of 2 runs"),
+        (["train.py", "again.py"], False, "unverified", "which of 2 possible runs"),
         (["train.py", "again.py"], True, "verified", "tie the model to train.py at transcript#1"),
     ],
 )

@@ -8,6 +8,7 @@ import provenance
 from provenance.report.html import report_html
 from tests.report.reading import EXAMPLE_NAMES, rendered, report_in, verdict_in
 from tests.samples import FERRY, ITEMS, KILN, write_jsonl
+from tests.submissions import Folder
 
 HITS, CHECKS = "#hit-list .hit:visible", "#check-list .check:visible"
 
@@ -48,6 +49,22 @@ def test_the_picture_and_the_counts_have_the_rows(open_page, example):
     assert page.locator(".flow .rows").all_text_contents() == ["3,863"] * 3
     assert page.locator("#counts tbody tr").first.inner_text().split()[-3:] == ["3,833", "3,833", "verified"]
     assert page.locator(".figures b").all_inner_texts() == ["3,863", "36", "0", "0"]
+
+
+def test_the_chain_shows_each_step_and_leads_to_its_evidence(open_page, example):
+    page = open_page(example("diffusion"))
+    assert page.locator(".chain h3").all_text_contents()[:4] == ["Base model", "Data", "Training", "Weights"]
+    assert page.locator(".chain .badge").all_inner_texts()[:4] == ["verified", "unchecked", "verified", "contradicted"]
+    target = page.locator(".chain .contradicted a").first.get_attribute("href")
+    assert "is required by the policy" in page.locator(target).inner_text()
+
+
+def test_an_inconclusive_page_lists_its_questions(open_page, tmp_path):
+    folder = Folder(tmp_path)
+    folder.train('load_dataset("json", data_files="/scratch/<b>more.jsonl")')
+    folder.verify(out=tmp_path / "out")
+    asked = open_page(tmp_path / "out").locator(".questions li").all_inner_texts()
+    assert asked == ["for /scratch/<b>more.jsonl, which train.py:4 trains on"]
 
 
 def test_a_leak_is_red_all_the_way_to_training(open_page, example):

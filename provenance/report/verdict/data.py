@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from provenance.core.aspects import Aspect
-from provenance.core.check import CORPUS, Check
+from provenance.core.check import CORPUS
 from provenance.core.grouping import by_key
 from provenance.core.wording import counted, listed
 from provenance.manifest.models import SHAPING_ROLES
@@ -46,10 +46,9 @@ def declared_total(report: Report) -> str | None:
     return _sum(_training_sources(report))
 
 
-def _public(report: Report) -> list[Check]:
-    """The checks of how the public training sources were fetched."""
-    training = {source.name for source in _training_sources(report)}
-    return [each for each in checks_of(report, Aspect.ACQUISITION_SOURCE) if each.subject in training and each.expected]
+def _title(source: SourceSeen) -> str:
+    """A Hub id says more than the source's name, and an address is too long."""
+    return source.reference if source.origin == "hub" and source.reference else source.name
 
 
 def _declared(report: Report) -> Iterator[Passage]:
@@ -63,12 +62,12 @@ def _declared(report: Report) -> Iterator[Passage]:
         return
     roles = {source.role for source in training}
     purpose = roles.pop() if len(roles) == 1 and "train" not in roles else "training"
-    titles = {check.subject: _title(check) for check in _public(report)}
-    sources = names([titles.get(source.name, source.name) for source in training], quote=True)
+    sources = names(list(map(_title, training)), quote=True)
     if len(training) > _MOST_NAMED:
         sources = counted(len(training), "source")
-    rows = declared_rows(report)
-    yield Passage(f"The submission declares {f'{rows} from ' if rows else ''}{sources} as its {purpose} data.")
+    rows, pools = declared_rows(report), [_title(source) for source in report.sources if source.role == "upstream"]
+    origin = f", picked from the upstream {names(pools, quote=True)}" if pools else ""
+    yield Passage(f"The submission declares {f'{rows} from ' if rows else ''}{sources} as its {purpose} data{origin}.")
 
 
 def _work_done(report: Report) -> Iterator[Passage]:
@@ -94,28 +93,27 @@ def _rows(report: Report) -> Iterator[Passage]:
 
 def _fetches(report: Report) -> Iterator[Passage]:
     """The training sources that are public, and whether the command that fetched each was kept."""
-    public = _public(report)
-    kept, lost = ([each for each in public if bool(each.observed) == is_kept] for is_kept in (True, False))
-    covers = [*(check for check in kept if check.status == "verified"), *lost]
-    if len(public) == 1 and covers:
-        title = (
-            f"the source {quoted(public[0].subject)}" if "://" in str(public[0].expected) else name(_title(public[0]))
-        )
+    titles = {source.name: _title(source) for source in _training_sources(report) if source.reference}
+    public = [check for check in checks_of(report, Aspect.ACQUISITION_SOURCE) if check.subject in titles]
+    kept = [check for check in public if check.status == "verified"]
+    lost = [check for check in public if check.status == "unverified" and not check.evidence[0].grade]
+    if len(kept) + len(lost) < len(public):
+        lost = []
+    if len(public) == 1 and (kept or lost):
+        title = quoted(titles[public[0].subject])
         text = (
             f"{kept[0].evidence[0].cite} fetches {title}." if kept else f"No command that fetches {title} was retained."
         )
-        yield Passage(text, Need.USUAL, covers)
-    elif lost and kept:
+        yield Passage(text, Need.USUAL, public)
+    elif len(public) in (len(kept), len(lost)) and public:
+        some = each_of(len(public), "public source", is_true=bool(kept))
+        yield Passage(f"{some} has a retained download command.", Need.USUAL, public)
+    elif kept and lost:
         have = f"{len(kept):,} {'has' if len(kept) == 1 else 'have'} a retained download command"
-        lack = f"{names([_title(check) for check in lost])} {'has' if len(lost) == 1 else 'have'} none"
-        yield Passage(f"Of the {len(public):,} public sources, {have}; {lack}.", Need.HIGH, covers)
-    elif len(public) > 1:
-        text = f"{each_of(len(public), 'public source', is_true=bool(kept))} has a retained download command."
-        yield Passage(text, Need.USUAL, covers)
-
-
-def _title(check: Check) -> str:
-    return str(check.expected) if "://" not in str(check.expected) else check.subject
+        lack = (
+            f"{names([titles[check.subject] for check in lost], quote=True)} {'has' if len(lost) == 1 else 'have'} none"
+        )
+        yield Passage(f"Of the {len(public):,} public sources, {have}; {lack}.", Need.HIGH, public)
 
 
 def _generated(report: Report) -> Iterator[Passage]:

@@ -47,9 +47,10 @@ def _weights(report: Report) -> Iterator[Passage]:
             check for check in verified(report, Aspect.ARTIFACT_DECLARED) if check.expected or check.subject == CORPUS
         ]
         for check in (verified(report, Aspect.ARTIFACT_LOG) or sized)[:1]:
-            yield Passage(summary_of(report, check))
-    if not any(check.status == "declared" for check in checks_of(report, Aspect.RUN_SAVED)):
-        yield from _first(report, Need.USUAL, Aspect.BASE_MODEL_FIT)
+            yield Passage(summary_of(report, check), Need.HIGH)
+    if not any(check.subject == CORPUS for check in checks_of(report, Aspect.RUN_SAVED)):
+        yield from _first(report, Need.HIGH, Aspect.BASE_MODEL_FIT)
+    yield from _first(report, Need.LOW, Aspect.ARTIFACT_ADAPTERS)
 
 
 def training(report: Report) -> Iterator[Passage]:
@@ -57,4 +58,5 @@ def training(report: Report) -> Iterator[Passage]:
     yield from _first(report, Need.HIGH, Aspect.BASE_MODEL_LOADED, Aspect.BASE_MODEL_NONE)
     yield from _runs(report)
     yield from _progress(report)
+    yield from _first(report, Need.HIGH, Aspect.BASE_MODEL_PARAMETERS)
     yield from _weights(report)
