@@ -18,7 +18,6 @@ from provenance.core.check import Check, Status
 from provenance.evidence.artifacts import ADAPTER_CONFIG, CONFIG, shipped_names
 from provenance.evidence.contents import ADAPTER_TENSOR, Contents, contents_by_folder
 from provenance.evidence.logs import ParameterCount, Run
-from provenance.evidence.own_weights import own_weights
 from provenance.manifest.fields import HubRepo
 
 # Added heads and tokens stay within this share of a model. The next size in a family does not.
@@ -186,7 +185,7 @@ def parameter_checks(audit: SubmissionAudit) -> list[Check]:
     if not isinstance(base, HubRepo) or not runs:
         return []
     artifacts = audit.artifacts
-    weights = own_weights(audit.manifest.value, artifacts, audit.downloads)
+    weights = audit.own_weights
     contents = contents_by_folder(artifacts, weights)
     names = model_folders(artifacts, weights)
     folders = {name: contents.get(name) for name in [n for n in names if n in artifacts.claimed_folders] or names}

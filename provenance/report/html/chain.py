@@ -10,7 +10,7 @@ from provenance.evidence.own_weights import names_weights
 from provenance.report.html.view import CheckView
 from provenance.report.model import Report
 from provenance.report.sentences import name, summary_of
-from provenance.report.verdict.reach import training_rows
+from provenance.report.verdict.reach import training_data, training_rows
 
 
 class Link(NamedTuple):
@@ -43,12 +43,22 @@ _LINKS: tuple[tuple[str, _Title, tuple[Aspect, ...]], ...] = (
         _subject,
         (Aspect.BASE_MODEL_LOADED, Aspect.BASE_MODEL_NONE, Aspect.BASE_MODEL_POLICY, Aspect.BASE_MODEL_UNSTATED),
     ),
-    ("Data", _rows, (Aspect.OVERLAP_ROWS, Aspect.SPLIT_SOURCE, Aspect.SPLIT_DOWNLOAD, Aspect.RUN_INPUT)),
-    ("Training", _run, (Aspect.RUN_PROGRESS, Aspect.RUN_TRAINING, Aspect.RUN_MODEL, Aspect.COUNT_LOG)),
+    ("Data", _rows, (Aspect.OVERLAP_ROWS, Aspect.SPLIT_SOURCE, Aspect.RUN_INPUT, Aspect.RUN_UNEXPLAINED)),
+    (
+        "Training",
+        _run,
+        (Aspect.RUN_PROGRESS, Aspect.RUN_TRAINING, Aspect.RUN_MODEL, Aspect.COUNT_LOG, Aspect.BASE_MODEL_PARAMETERS),
+    ),
     (
         "Weights",
         _subject,
-        (Aspect.RUN_SAVED, Aspect.BASE_MODEL_FIT, Aspect.ARTIFACT_TENSORS, Aspect.ARTIFACT_INDEX),
+        (
+            Aspect.RUN_SAVED,
+            Aspect.BASE_MODEL_FIT,
+            Aspect.ARTIFACT_TENSORS,
+            Aspect.ARTIFACT_INDEX,
+            Aspect.ARTIFACT_ADAPTERS,
+        ),
     ),
 )
 
@@ -58,10 +68,18 @@ def chain_of(report: Report, checks: Sequence[CheckView]) -> list[Link]:
     if report.flow != "verify-manifest":
         return []
     links, gravity = [], list(dict.fromkeys(each.status for each in checks))
+    idle = {source.name for source in report.sources} - training_data(report)
     for label, title_of, aspects in _LINKS:
         own = [each for aspect in aspects for each in checks if each.check.asks(aspect)]
+        if label == "Data":
+            own += [
+                each
+                for each in checks
+                if each.is_reason and each.check.kind in ("split", "acquisition", "generation", "lineage")
+            ]
         if label == "Weights":
             own += [each for each in checks if each.check.kind == "artifact" and names_weights(each.check.subject)]
+        own = [each for each in own if not (each.check.asks(Aspect.OVERLAP_ROWS) and each.check.subject in idle)]
         lead = min(own, key=lambda each: gravity.index(each.status), default=None)
         text = summary_of(report, lead.check) if lead else "Nothing in the evidence shows this step."
         links.append(Link(label, title_of([each.check for each in own], report), lead, text))

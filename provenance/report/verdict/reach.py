@@ -23,14 +23,15 @@ def training_rows(report: Report) -> int:
     return sum({each.path: each.rows or 0 for each in report.inputs if each.source in training}.values())
 
 
-def _training(report: Report) -> set[str]:
+def training_data(report: Report) -> set[str]:
+    """The names of the data sets that are declared for training, or seen to be trained on."""
     return {each.name for each in report.sources if each.trained_on or each.role in (*SHAPING_ROLES, CORPUS)}
 
 
 def unscanned(report: Report) -> list[Check]:
     """The checks of training data of which no row could be had."""
     read = {each.source for each in report.inputs if each.rows or each.problem or each.unreadable_rows}
-    absent = {each.name for each in report.sources if each.rows is None} & _training(report) - read
+    absent = {each.name for each in report.sources if each.rows is None} & training_data(report) - read
     return [check for check in checks_of(report, Aspect.OVERLAP_ROWS) if check.subject in absent and check.cause]
 
 
@@ -120,7 +121,7 @@ def reach(report: Report) -> Iterator[Passage]:
         yield from _extent(report)
     if is_audit and (absent := [check for check in absent if check not in report.reasons]):
         yield _some_unscanned(report, absent)
-    counting = _training(report)
+    counting = training_data(report)
     judged = [check for check in report.checks if check.asks(Aspect.OVERLAP_ROWS, Aspect.OVERLAP_UNREMOVED)]
     judged = [check for check in judged if check.subject in counting or report.cleaning]
     passed = [check for check in verified(report, Aspect.OVERLAP_ROWS) if check in judged]
