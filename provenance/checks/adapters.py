@@ -11,7 +11,6 @@ from provenance.core.grouping import by_key
 from provenance.core.wording import counted, listed
 from provenance.evidence.artifacts import ADAPTER_CONFIG, CONFIG
 from provenance.evidence.contents import ADAPTER_TENSOR, SHARD, WRAPPED_TENSOR, Contents, contents_by_folder
-from provenance.evidence.own_weights import own_weights
 
 # Some published models, such as Phi-4-multimodal, come with adapters of their own.
 _BUILT_IN = re.compile(r"(?:vision|speech|audio)_lora|lora_adaptations")
@@ -49,7 +48,7 @@ def _judged(audit: SubmissionAudit, folder: str, contents: Contents) -> tuple[St
 
 def adapter_checks(audit: SubmissionAudit) -> list[Check]:
     """One check for each folder of the submission's own weights whose tensors are known."""
-    weights = own_weights(audit.manifest.value, audit.artifacts, audit.downloads)
+    weights = audit.own_weights
     checks = []
     for folder, contents in contents_by_folder(audit.artifacts, weights).items():
         if contents.tensors:

@@ -9,10 +9,12 @@ from collections.abc import Iterator, Sequence
 from provenance.checks.audit import SubmissionAudit
 from provenance.checks.findings import finding
 from provenance.core.aspects import Aspect
-from provenance.core.check import CORPUS, Check, Evidence
+from provenance.core.check import CORPUS, Check, Evidence, Status
 from provenance.core.citations import cite_file
+from provenance.core.errors import Problem
 from provenance.core.wording import listed
 from provenance.drafting import Draft
+from provenance.drafting.folder import is_general
 from provenance.evidence.references import splits_of
 from provenance.scanning.dataset import Dataset
 
@@ -29,6 +31,11 @@ def claims_checks(audit: SubmissionAudit) -> Iterator[Check]:
     if files:
         summary = f"The folder has no manifest, so its claims were read from {listed(files)}"
         yield finding(Aspect.INPUT_CLAIMS, CORPUS, "declared", summary, map(cite_file, files))
+    for name, cause in draft.unread.items():
+        # A long README is still searched as evidence. A declaration of the data is the claim itself.
+        status: Status = "unverified" if is_general(name) else "unchecked"
+        summary, ask = f"The declaration {name} could not be read", f"for a readable copy of {name}"
+        yield finding(Aspect.INPUT_CLAIMS, name, status, summary, [cite_file(name)], problem=Problem(cause), ask=ask)
     is_known = any(dataset.is_trained_on or dataset.shapes_model for dataset in audit.datasets)
     if not (is_known or draft.lists_every_source or audit.books.runs):
         summary = "Nothing in the folder was understood to say or to show what the model was trained on"

@@ -34,6 +34,8 @@ class Draft:
     """The structured declarations, whose statements bind as a manifest's do."""
     lists_every_source: bool
     """Whether one of those gives the list of data sources."""
+    unread: Mapping[str, str]
+    """The declarations that could not be read to their end, with the cause."""
 
 
 def draft_manifest(folder: Path, *, observed: bool = False) -> str:
@@ -68,4 +70,4 @@ def draft(folder: Path, *, observed: bool = False) -> Draft:
         if place is not None
     }
     lists_sources = any(source.is_structured and source.is_listed and source.shapes_model for source in sources)
-    return Draft(text, places, frozenset(declared.structured), lists_sources)
+    return Draft(text, places, frozenset(declared.structured), lists_sources, declared.unread)

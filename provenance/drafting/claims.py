@@ -149,6 +149,8 @@ class Declared:
     sources: list[SourceClaim] = field(default_factory=list)
     artifacts: dict[str, dict[str, Text]] = field(default_factory=dict)
     todos: list[str] = field(default_factory=list)
+    # The declarations that could not be read to their end, with the cause.
+    unread: dict[str, str] = field(default_factory=dict)
     mentions: int = 0
     # The structured declarations that were read.
     structured: set[str] = field(default_factory=set)

@@ -40,8 +40,10 @@ def read_declarations(declared: Declared) -> list[Text]:
                     read_tree(tree, document.saying(""), declared)
         except LineError as error:
             declared.todos.append(f"{file.name}:{error.line} could not be read: {error}")
+            declared.unread[file.name] = f"line {error.line}: {error}"
         except UnavailableError as error:
             declared.todos.append(f"{file.name} could not be read to its end: {error}")
+            declared.unread[file.name] = error.problem.cause
     _state_adapters_base(adapters, declared)
     return written
 
@@ -49,7 +51,11 @@ def read_declarations(declared: Declared) -> list[Text]:
 def _is_declaration(tree: Tree, document: Text, declared: Declared) -> bool:
     """A web app and a build have a `manifest.json` too, so one of so plain a name has to speak of a base or of data."""
     path = PurePosixPath(document.file.lower())
-    if path.stem.startswith("manifest") and path.suffix != ".json" and ("sources",) in tree.lines:
+    if (
+        path.stem.startswith("manifest")
+        and path.suffix != ".json"
+        and {("version",), ("sources",)} <= tree.lines.keys()
+    ):
         # A manifest in our own format is what is being drafted.
         return False
     if _ABOUT_A_MODEL.search(path.stem):

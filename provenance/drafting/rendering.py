@@ -164,12 +164,13 @@ def _sources(sources: list[SourceClaim], offered: list[SourceClaim]) -> list[Lin
     if not sources:
         lines.append(_todo("no source is declared; list every body of data that was used or fetched"))
     if offered:
-        lines.append(_todo("the code loads these too; uncomment those that were used, or draft with --observed"))
+        how = "uncomment those that were used" if sources else "remove the [] and uncomment those that were used"
+        lines.append(_todo(f"the code loads these; {how}, or draft with --observed"))
         lines += [line for source in offered[:_MOST_OFFERS] for line in _offer(_source(source))]
     if offered[_MOST_OFFERS:]:
         lines.append(_todo(f"{len(offered) - _MOST_OFFERS:,} more are not shown"))
     first = next((line.place for line in lines if not line.is_comment), None)
-    return [Line("sources:" if sources or offered else "sources: []", first), *(line.after("  ") for line in lines)]
+    return [Line("sources:" if sources else "sources: []", first), *(line.after("  ") for line in lines)]
 
 
 def _artifact(artifact: dict[str, Text], declared: Declared) -> list[Line]:

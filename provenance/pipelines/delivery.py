@@ -55,5 +55,7 @@ def draft_claims(folder: Path) -> Claims:
     drafted = draft(folder)
     document = parse_document(mask(drafted.text).encode(), folder / _DRAFTED, Manifest)
     # The list of sources stands in no one line, and each source has its own.
-    origins = {path: place for path, place in drafted.places.items() if path != ("sources",)}
+    origins = {
+        path: place.model_copy(update={"grade": None}) for path, place in drafted.places.items() if path != ("sources",)
+    }
     return Claims(replace(document, origins=origins), drafted)

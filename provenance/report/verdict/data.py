@@ -54,7 +54,10 @@ def _title(source: SourceSeen) -> str:
 def _declared(report: Report) -> Iterator[Passage]:
     if not any(each.role == "manifest" for each in report.inputs):
         return
-    training, read = _training_sources(report), not_decisive(report, Aspect.INPUT_CLAIMS)
+    training, read = (
+        _training_sources(report),
+        [each for each in checks_of(report, Aspect.INPUT_CLAIMS) if each.status == "declared"],
+    )
     if read:
         yield Passage(summary_of(report, read[0]), Need.HIGH, read)
     if not training:
