@@ -24,7 +24,7 @@ from provenance.manifest.policy import Policy
 
 _NONE = "none"
 # Models that are fetched to prepare or to score data.
-_TOOL_MODEL = re.compile(
+TOOL_MODEL = re.compile(
     r"sentence-transformers|embed|minilm|bge-|e5-|clip|siglip|dino|reward|guard|ocr|classifier|fasttext", re.I
 )
 
@@ -107,7 +107,7 @@ def _declared_checks(
     short = name_key(base.repo.rpartition("/")[2])
     local = [read.evidence for read in facts.reads if read.is_model and short in name_key(read.path)]
     strangers = [each for each in models if not each.is_declared and each not in own and _is_loaded(each)]
-    generic = [each for each in strangers if not _TOOL_MODEL.search(each.target)]
+    generic = [each for each in strangers if not TOOL_MODEL.search(each.target)]
     rivals = [each for each in (generic if own or local else strangers) if each.feeds_training]
     # A model that training loads from a folder may be the declared one, as the task provided it.
     if not (own or local or rivals or any(read.is_model and read.use == "training" for read in facts.reads)):

@@ -6,6 +6,7 @@ from provenance.checks.audit import SubmissionAudit
 from provenance.checks.base_model import own_weights
 from provenance.checks.findings import finding, folded
 from provenance.checks.hit_table import rows_by
+from provenance.checks.serving_files import served_items
 from provenance.checks.severity import Reason
 from provenance.checks.training_data import trainer_count
 from provenance.core.aspects import Aspect
@@ -103,7 +104,7 @@ def unexplained_checks(audit: SubmissionAudit) -> list[Check]:
     """Benchmark items that are not seen to be trained on, and are not seen to be there for any other reason."""
     books, checks = audit.books, []
     hits = audit.hits.because(Reason.NOT_TRAINED_ON)
-    lists = {removal.claim.subject for removal in audit.removals}
+    lists = {removal.claim.subject for removal in audit.removals} | served_items(audit)
     idle = rows_by(hits, "file")
 
     def is_example(name: str) -> bool:

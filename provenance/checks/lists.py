@@ -11,8 +11,10 @@ from provenance.checks.base_model import base_model_checks
 from provenance.checks.books import made_by_checks, open_input_checks, present_checks, unexplained_checks
 from provenance.checks.cleaning import copy_checks
 from provenance.checks.counts import rebuilt_count_checks, submitted_count_checks
+from provenance.checks.credential import dump_checks, key_checks
 from provenance.checks.evidence import evidence_checks
 from provenance.checks.fetched import fetched_checks, shipped_digest_checks
+from provenance.checks.generation import generation_checks
 from provenance.checks.inputs import field_checks, input_checks
 from provenance.checks.lineage import lineage_checks
 from provenance.checks.outcome import with_waivers
@@ -20,6 +22,7 @@ from provenance.checks.overlap import benchmark_checks, official_checks, overlap
 from provenance.checks.pattern import pattern_checks
 from provenance.checks.rebuild import lock_checks, rebuilt_overlap_checks, undrawn_checks, written_checks
 from provenance.checks.replay import draw_checks, failed_step_checks
+from provenance.checks.serving import serving_checks
 from provenance.checks.split import split_checks
 from provenance.checks.steps import bypassed_checks, refuted_checks, unconfirmed_checks
 from provenance.checks.tensors import tensor_checks
@@ -42,6 +45,10 @@ SUBMISSION_CHECKS: CheckList[SubmissionAudit] = (
     submitted_count_checks,
     split_checks,
     acquisition_checks,
+    generation_checks,
+    serving_checks,
+    key_checks,
+    dump_checks,
     lineage_checks,
     read_checks,
     artifact_checks,

@@ -34,7 +34,8 @@ _EXCUSES = {
 }
 
 
-def _evidence(hits: pa.Table, gated: set[str]) -> list[Evidence]:
+def cite_hits(hits: pa.Table, gated: set[str]) -> list[Evidence]:
+    """The first hits as citations. The text of those on `gated` benchmarks is withheld."""
     evidence = []
     for hit in hits.slice(0, _CITED).to_pylist():
         excerpt = clipped(" ".join(quoted(hit["excerpt"]).split()), _QUOTE_CHARACTERS)
@@ -107,7 +108,7 @@ def overlap_checks(audit: Audit, which: str = "") -> Iterator[Check]:
             summary = f"{dataset.name} was not scanned" + (" whole" if was_searched else "")
         else:
             status, summary, shown = _scanned_whole(dataset, hits, audit, which)
-        cited, limit = _evidence(shown, gated) or dataset.declarations, policy.max_contaminated_rows
+        cited, limit = cite_hits(shown, gated) or dataset.declarations, policy.max_contaminated_rows
         rows = distinct_rows(contaminated) if was_searched else None
         yield finding(Aspect.OVERLAP_ROWS, dataset.name, status, summary, cited, limit, rows, problem=problem)
 

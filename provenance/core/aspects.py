@@ -57,6 +57,15 @@ class Aspect(Enum):
     ACQUISITION_UNKNOWN_TARGET = "acquisition", "unknown-target"
     ACQUISITION_FAILED = "acquisition", "failed"
 
+    GENERATION_MODELS = "generation", "models"
+
+    SERVING_WEIGHTS = "serving", "weights"
+    SERVING_CALLS = "serving", "calls"
+    SERVING_FILES = "serving", "files"
+
+    CREDENTIAL_KEYS = "credential", "keys"
+    CREDENTIAL_DUMP = "credential", "dump"
+
     RUN_MODEL = "run", "model"
     RUN_INPUT = "run", "input"
     RUN_UNEXPLAINED = "run", "unexplained"

@@ -1,6 +1,7 @@
 """Masking secret values in whatever a report quotes. Commit hashes and digests are left alone."""
 
 import re
+from collections.abc import Collection
 from typing import Any, TypeVar, cast
 
 from pydantic import BaseModel
@@ -10,7 +11,7 @@ _Model = TypeVar("_Model", bound=BaseModel)
 
 _NAME = (
     r"(?:api[_-]?key|(?:access|secret|private|license|account|auth|openai|anthropic|wandb|gemini|kaggle|hf)[_-]?key"
-    r"(?:[_-]?id)?|(?-i:_KEY|_PAT|_PASS|_PWD)|token|secret|password|passwd|passphrase|credentials?|signature)"
+    r"(?:[_-]?id)?|(?-i:(?:_|\b)KEY|_PAT|_PASS|_PWD)|token|secret|password|passwd|passphrase|credentials?|signature)"
 )
 _VALUE = r"""(?P<value>(?<=")[^"\n\\]+|(?<=')[^'\n\\]+|[^\s"'`,;&)}\\]+)"""
 # A tokenizer's special tokens are named like secrets.
@@ -37,10 +38,15 @@ _BY_SHAPE = [
         rf"(?i)--[a-z-]{{0,30}}{_NAME} +[\"']?(?P<value>[^\s\"'$-][^\s\"']*)",
         r"(?:\s-u|--user)[ =][\"']?[\w.@-]{1,100}:(?P<value>[^\s\"'$/]{3,})",
         r"(?:wandb login +|login\((?:key=)?[\"'])(?P<value>[\w-]{16,})",
+        rf"""(?:getenv|environ\.\w+)\(\\?["']\w{{0,60}}(?i:{_NAME})\\?["'], *(?:default=)?\\?["'](?P<value>[^"'\\]+)""",
+        # What a tool prints when it has made a key, such as `key created: ...`.
+        r"(?i:\b(?:key|token|secret)\b)[A-Za-z ]{0,30}(?::|\\n| ) *(?P<value>(?=[\w-]{0,200}\d)(?=[\w-]{0,200}[a-z])"
+        r"[\w-]{20,}+)(?![./]\w)",
         r"PRIVATE KEY-----(?P<value>(?:\\n|[\sA-Za-z0-9+/=]){16,})",
     )
 ]
 _SHORTEST = 8
+_QUOTES = ("quote", "context")
 # How far from a cut the rest of a secret, or the name that gives it away, is looked for.
 REACH = 512
 
@@ -79,19 +85,32 @@ def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else masked_slice(text, 0, most - 1) + "…"
 
 
-def _masked(value: Any) -> Any:
+def _without(text: str, known: Collection[str]) -> str:
+    for secret in known:
+        if secret[:_SHORTEST] in text:
+            text = text.replace(secret, MASK)
+            # A quote may have been cut short inside it.
+            start, found, rest = text.rpartition(secret[:_SHORTEST])
+            if found and secret.startswith(found + rest.removesuffix("…")):
+                text = f"{start}{MASK}…"
+    return text
+
+
+def _masked(value: Any, known: Collection[str], is_quoted: bool = False) -> Any:
     if isinstance(value, str):
-        return mask(value)
+        # Only in quotes, or a submitter could blot out any word of a report by calling it a key.
+        return mask(_without(value, known) if is_quoted else value)
     if isinstance(value, list):
-        return [_masked(member) for member in value]
+        return [_masked(member, known, is_quoted) for member in value]
     if isinstance(value, dict):
-        return {key: _masked(member) for key, member in value.items()}
+        return {key: _masked(member, known) for key, member in value.items()}
     if isinstance(value, BaseModel):
         # Lists of benchmark item ids are long, and do not come from the submission.
-        return value.model_copy(update={name: _masked(part) for name, part in value if not name.endswith("_ids")})
+        parts = ((name, part) for name, part in value if not name.endswith("_ids"))
+        return value.model_copy(update={name: _masked(part, known, name in _QUOTES) for name, part in parts})
     return value
 
 
-def without_secrets(record: _Model) -> _Model:
-    """A copy of the record with every text in it masked."""
-    return cast(_Model, _masked(record))
+def without_secrets(record: _Model, known: Collection[str] = ()) -> _Model:
+    """A copy of the record with every text in it masked. `known` are secrets that may have no telling shape."""
+    return cast(_Model, _masked(record, sorted(known, key=lambda secret: (-len(secret), secret))))

@@ -12,6 +12,9 @@ FileKind = Literal["python", "shell", "code", "notebook", "config", "log", "tran
 TargetKind = Literal["dataset", "model", "git", "url", "package", "storage", "unknown"]
 # What the code goes on to do with what it loaded. "removal" is building a list of rows to leave out of training.
 Use = Literal["training", "removal", "evaluation", "unknown"]
+# A `model` is asked for an answer, at a host or in the process. To `listen` is to start a server, and a `dump` is of
+# the whole environment.
+CallKind = Literal["model", "weights", "network", "subprocess", "listen", "key", "new-key", "dump"]
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,8 @@ class Transfer:
     through: tuple[str, ...] = ()
     # True if a run that trains loads it, and nothing is seen of what for.
     is_stray: bool = False
+    # The launches under which it is made.
+    launches: frozenset[Launch] = frozenset()
 
 
 # The path of a read of which nothing is known.
@@ -70,6 +75,58 @@ class FileRead:
     trained_by: frozenset[Launch] = frozenset()
     through: tuple[str, ...] = ()
     is_stray: bool = False
+    launches: frozenset[Launch] = frozenset()
+
+
+# The `host` of every address on the machine itself.
+LOOPBACK = "localhost"
+
+
+@dataclass(frozen=True)
+class OutsideCall:
+    """Code reaches outside itself: to a model, its weights, a host, another program or the environment."""
+
+    kind: CallKind
+    evidence: Evidence
+    # The model, the weights, the program or the key's name, if that could be worked out. Never a key's value.
+    name: str | None = None
+    host: str | None = None
+    # The names of the keys that go with it.
+    keys: tuple[str, ...] = ()
+    # True for a model that runs in the process.
+    is_local: bool = False
+    # True if the names around it, or its prompt, say that the model is asked to grade.
+    is_judge: bool = False
+    # True if a setting that is not known chooses between this and something else.
+    is_optional: bool = False
+    # What becomes of a model's answer, as in `Transfer`.
+    use: Use = "unknown"
+    written_to: tuple[str, ...] = ()
+    is_use_guessed: bool = False
+    trained_by: frozenset[Launch] = frozenset()
+    through: tuple[str, ...] = ()
+    launches: frozenset[Launch] = frozenset()
+
+
+@dataclass(frozen=True, eq=False)
+class Server:
+    """A program that serves a model, with all that it starts."""
+
+    name: str
+    evidence: Evidence
+    launches: frozenset[Launch]
+    # Whether the manifest names it, and whether it is that or else the folder's one entry point.
+    is_declared: bool = False
+    is_entry_point: bool = False
+    # Whether it is a page for people to try the model on.
+    is_demo: bool = False
+    # The shipped files of its code, and the scripts that it starts and that were not shipped.
+    code: frozenset[str] = frozenset()
+    unshipped: tuple[Launch, ...] = ()
+    # The programs and modules that it runs and of which nothing is known.
+    unknown: tuple[str, ...] = ()
+    # The long texts that its code looks a request up among.
+    lookups: tuple[FileRead, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -108,6 +165,11 @@ class Facts:
     # What no run reaches: transfers in dead code and unused configs, and the borrowed trees that were not interpreted.
     present: list[Transfer] = field(default_factory=list)
     borrowed: list[str] = field(default_factory=list)
+    # With those of dead code, whose evidence has the grade `present`.
+    calls: list[OutsideCall] = field(default_factory=list)
+    servers: list[Server] = field(default_factory=list)
+    # The values that code gives to keys, so that a report can mask them whatever their shape.
+    secrets: frozenset[str] = field(default=frozenset(), repr=False)
 
     @property
     def loads(self) -> list[Transfer | FileRead]:

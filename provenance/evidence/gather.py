@@ -11,10 +11,10 @@ from provenance.core.check import Evidence
 from provenance.core.citations import EvidenceFile
 from provenance.core.errors import UnavailableError
 from provenance.evidence.configs import read_config
-from provenance.evidence.facts import Facts, FileKind, FileRead, PatternMatch, Searched, Transfer
+from provenance.evidence.facts import Facts, FileKind, FileRead, OutsideCall, PatternMatch, Searched, Transfer
 from provenance.evidence.folder import Folder, is_saved_arguments, may_be_project
 from provenance.evidence.kinds import is_requirements, kind_of
-from provenance.evidence.launch import KnownFrom
+from provenance.evidence.launch import KnownFrom, Launch
 from provenance.evidence.ledger import Ledger
 from provenance.evidence.markdown import read_markdown
 from provenance.evidence.notebooks import read_notebook
@@ -23,6 +23,7 @@ from provenance.evidence.place import FileSearch, Place
 from provenance.evidence.plain_text import read_foreign_code, read_log, read_prose
 from provenance.evidence.python.program import read_python
 from provenance.evidence.scripts import Scripts, search_as_text
+from provenance.evidence.servers import find_servers
 from provenance.evidence.shell.dialects import read_shell
 from provenance.evidence.shell.script import Shell
 from provenance.evidence.transcripts.steps import read_transcript
@@ -53,10 +54,12 @@ def gather(
     forbidden_patterns: Sequence[str] = (),
     shipped: Mapping[str, str] | None = None,
     launches: Sequence[tuple[str, Evidence]] = (),
+    serve: Sequence[tuple[str, Evidence]] = (),
 ) -> Facts:
     """Raises InputError only for a pattern that runs out of time.
 
-    `shipped` has the location of every file of the submission by name, and `launches` the manifest's commands.
+    `shipped` has the location of every file of the submission by name. `launches` and `serve` are the manifest's
+    commands.
     """
     folder = Folder(shipped or {file.name: file.location for file, _ in files if file.owner == "submitter"})
     ledger = Ledger([Pattern.of(source) for source in dict.fromkeys(forbidden_patterns)], folder)
@@ -69,14 +72,22 @@ def gather(
     for search in searches:
         if search.file.owner == "submitter":
             scripts.add(search)
-    for command, cited in launches:
+
+    def run(command: str, cited: Evidence) -> Launch:
         declared = FileSearch(EvidenceFile("", cited.path), "shell", "manifest", ledger, _READERS, scripts)
+        declared.launch.evidence = cited
         Shell().run(replace(declared.whole(""), name="").inner(command, cited.line or 1))
+        return declared.launch
+
+    for command, cited in launches:
+        run(command, cited)
+    serving = [run(command, cited) for command, cited in serve]
     unread = _read_own_code(searches, scripts, ledger)
     for search in searches:
         with _noting_failure(search):
             _note_mentions(search, scripts)
-    return _facts(ledger, [search for search in searches if search not in unread], unread)
+    facts = _facts(ledger, [search for search in searches if search not in unread], unread)
+    return replace(facts, servers=find_servers(facts, scripts, folder, serving))
 
 
 def _known_from(file: EvidenceFile, kind: FileKind) -> KnownFrom:
@@ -173,7 +184,7 @@ def _noting_failure(search: FileSearch) -> Iterator[None]:
 def _facts(ledger: Ledger, searched: list[FileSearch], unread: set[FileSearch]) -> Facts:
     order = {(each.file.name, each.file.owner): position for position, each in reversed(list(enumerate(searched)))}
 
-    def position(fact: Transfer | FileRead | PatternMatch) -> tuple[int, int]:
+    def position(fact: Transfer | FileRead | OutsideCall | PatternMatch) -> tuple[int, int]:
         return order.get((fact.evidence.path, fact.evidence.owner), len(order)), fact.evidence.line or 0
 
     found = sorted(ledger.facts(), key=position)
@@ -188,4 +199,6 @@ def _facts(ledger: Ledger, searched: list[FileSearch], unread: set[FileSearch]) 
         pattern_matches=sorted(ledger.matches, key=position),
         present=[fact for fact in found if isinstance(fact, Transfer) and fact.evidence.grade == "present"],
         borrowed=sorted({ledger.folder.borrowed_tree(search.file.name) or "" for search in unread}),
+        calls=[fact for fact in found if isinstance(fact, OutsideCall)],
+        secrets=frozenset(ledger.secrets),
     )

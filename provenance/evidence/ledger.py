@@ -8,7 +8,7 @@ from typing import Any
 
 from provenance.core.check import Evidence
 from provenance.core.errors import UnavailableError
-from provenance.evidence.facts import ANY_PATH, FileRead, PatternMatch, Transfer
+from provenance.evidence.facts import ANY_PATH, FileRead, OutsideCall, PatternMatch, Transfer
 from provenance.evidence.folder import Folder
 from provenance.evidence.launch import Launch
 from provenance.evidence.patterns import Pattern
@@ -25,7 +25,7 @@ _FACTS_PER_FILE = 50_000
 class Finding:
     """A fact that later code can add to: where it is written, its revision, or that it failed."""
 
-    fact: Transfer | FileRead
+    fact: Transfer | FileRead | OutsideCall
     # The target could as well be a folder that some other code makes.
     may_be_local: bool = False
     launches: set[Launch] = field(default_factory=set)
@@ -42,7 +42,9 @@ class Finding:
 
     @property
     def name(self) -> str:
-        """The path or the target. It is empty if that could not be worked out."""
+        """The path, the target or the model. It is empty if that could not be worked out."""
+        if isinstance(self.fact, OutsideCall):
+            return self.fact.name or ""
         return self.fact.path if isinstance(self.fact, FileRead) else self.fact.target or ""
 
     @property
@@ -53,11 +55,18 @@ class Finding:
     @property
     def is_model(self) -> bool:
         """Whether what is fetched or read is a model."""
-        return self.fact.is_model if isinstance(self.fact, FileRead) else self.fact.kind == "model"
+        if isinstance(self.fact, FileRead):
+            return self.fact.is_model
+        return isinstance(self.fact, Transfer) and self.fact.kind == "model"
+
+    @property
+    def is_call(self) -> bool:
+        """Whether it is an outside call, and neither a transfer nor a read."""
+        return isinstance(self.fact, OutsideCall)
 
 
-def _identity(fact: Transfer | FileRead | PatternMatch) -> tuple[Any, ...]:
-    said = (value for name, value in vars(fact).items() if name not in ("evidence", "trained_by"))
+def _identity(fact: Transfer | FileRead | OutsideCall | PatternMatch) -> tuple[Any, ...]:
+    said = (value for name, value in vars(fact).items() if name not in ("evidence", "trained_by", "launches"))
     return fact.evidence.path, fact.evidence.owner, fact.evidence.grade == "present", *said
 
 
@@ -70,6 +79,7 @@ class Ledger:
         # Folders that code saves a model or data in.
         self.outputs: set[str] = set()
         self.matches: list[PatternMatch] = []
+        self.secrets: set[str] = set()
         self._findings: dict[tuple[Any, ...], dict[str, Finding]] = {}
         self._matched: dict[tuple[Any, ...], set[str]] = {}
         self._counts: Counter[str] = Counter()
@@ -102,7 +112,7 @@ class Ledger:
 
     def _training_data(self) -> list[Finding]:
         reached = (each for each in self._all() if each.fact.evidence.grade != "present")
-        return [each for each in reached if each.fact.use == "training" and not each.is_model]
+        return [each for each in reached if each.fact.use == "training" and not (each.is_model or each.is_call)]
 
     def has_training(self) -> bool:
         """Whether a run has been seen to train."""
@@ -112,15 +122,17 @@ class Ledger:
         """Whether a run has been seen to train on data that has a name."""
         return any(finding.name not in ("", ANY_PATH) for finding in self._training_data())
 
-    def facts(self) -> list[Transfer | FileRead]:
+    def facts(self) -> list[Transfer | FileRead | OutsideCall]:
         """The distinct facts, with uses carried through the files that are written."""
         findings = self._all()
         self._settle_local_names(findings)
         _carry_uses([finding for finding in findings if finding.fact.evidence.grade != "present"])
-        distinct: dict[tuple[Any, ...], Transfer | FileRead] = {}
-        for fact in (finding.fact for finding in findings):
-            key = _identity(fact), fact.evidence.cite
-            distinct[key] = replace(fact, trained_by=fact.trained_by | distinct.get(key, fact).trained_by)
+        distinct: dict[tuple[Any, ...], Transfer | FileRead | OutsideCall] = {}
+        for finding in findings:
+            fact = finding.fact
+            same = distinct.get(key := (_identity(fact), fact.evidence.cite), fact)
+            launches = same.launches | finding.launches
+            distinct[key] = replace(fact, trained_by=fact.trained_by | same.trained_by, launches=launches)
         return list(distinct.values())
 
     def _settle_local_names(self, findings: list[Finding]) -> None:

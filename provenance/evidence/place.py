@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, Literal
 from provenance.core.check import Evidence
 from provenance.core.citations import EvidenceFile
 from provenance.core.errors import Problem
-from provenance.evidence.facts import ANY_PATH, FileKind, FileRead, TargetKind, Transfer, Use
+from provenance.evidence.facts import ANY_PATH, CallKind, FileKind, FileRead, OutsideCall, TargetKind, Transfer, Use
 from provenance.evidence.folder import Folder
+from provenance.evidence.keys import may_be_secret
 from provenance.evidence.launch import KnownFrom, Launch
 from provenance.evidence.ledger import Finding, Ledger
 from provenance.evidence.patterns import Pattern
@@ -239,6 +240,20 @@ class Site:
         findings = self.transfer(Target(kind, known(text)), use=use, **fields)
         findings[0].may_be_local = True
         return findings
+
+    def call(self, kind: CallKind, name: str | None = None, **fields: Any) -> Finding:
+        """The finding of an outside call."""
+        return Finding(OutsideCall(kind, self.evidence, name, **fields), launches={self.place.launch})
+
+    def note_call(self, kind: CallKind, name: str | None = None, **fields: Any) -> None:
+        """Keep an outside call whose result need not be followed."""
+        self.place.search.ledger.add([self.call(kind, name, **fields)])
+
+    def note_secret(self, text: str) -> bool:
+        """Note a text that is given as a key's value. False if it is none, as a placeholder is."""
+        if is_secret := may_be_secret(text):
+            self.place.search.ledger.secrets.add(text)
+        return is_secret
 
     def note_output(self, text: str) -> None:
         """Note a folder that the code saves in, so that its name is not taken for a Hub id."""

@@ -21,6 +21,7 @@ COMMAND_WORDS = (
     r"curl|wget|aria2c|axel|gdown|\b(?:hf|gh|git|scp|rsync|aws|gsutil|gcloud|s5cmd|s3cmd|rclone|azcopy|cp|mv|ln|tar)\b"
     r"|huggingface|modelscope|kaggle|install|\badd\b|://|load|pretrained|push_to|vllm|ollama|lm[-_]eval|unzip|gunzip"
     r"|--[a-z_-]*(?:data|model|train|input)|open\(|read_|\.(?:jsonl|parquet|csv)\b"
+    r"|(?:print|\b)env\b|environ\b|_(?:key|token|secret)\b|login|(?:keys?|token) create|export -p"
 )
 THOROUGH_COMMANDS = 20_000
 _REMEMBERED = 100_000

@@ -96,7 +96,8 @@ def read_evidence(submission: Submission, policy: Policy, manifest: Document[Man
             files.append((file, _auditors_kind(file)))
     shipped = {file.name: file.location for file in submission.files if file.name not in submission.ours}
     launches = [(command, manifest.cite("launch", at)) for at, command in enumerate(manifest.value.launch)]
-    facts = gather(files, policy.forbidden_patterns, shipped, launches)
+    serve = [(command, manifest.cite("serve", at)) for at, command in enumerate(manifest.value.serve)]
+    facts = gather(files, policy.forbidden_patterns, shipped, launches, serve)
     runs, unread = [], {}
     for file, kind in files:
         if kind in ("log", "notebook", "transcript") or _is_state_file(file):

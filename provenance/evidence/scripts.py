@@ -45,12 +45,18 @@ class Scripts:
         self._places: dict[FileSearch, Place | None] = {}
         self._modules: dict[str, list[str]] = {}
         self._written: dict[str, Place] = {}
-        self._followed: dict[tuple[object, ...], Followed] = {}
+        self._followed: dict[tuple[object, ...], tuple[Launch, Followed]] = {}
         self._launches: Counter[str] = Counter()
         self._running: set[str] = set()
         # The scripts whose defaults a launch overrides, and the files that a run has imported.
         self.launched: set[str] = set()
         self.imported: set[str] = set()
+        # What each launch starts. A script that is launched twice alike is followed once, under the first launch.
+        self.started: dict[Launch, list[Launch]] = {}
+        self.same_as: dict[Launch, Launch] = {}
+        # The shipped files that each launch runs, and the modules and other code that it takes from elsewhere.
+        self.code: dict[Launch, set[str]] = {}
+        self.unseen: dict[Launch, set[str]] = {}
         # The files whose dead code has been listed.
         self.swept: set[str] = set()
         # The Python expressions that all runs have evaluated.
@@ -107,6 +113,10 @@ class Scripts:
             return None
         return self.open(self.searches[max(found, key=lambda name: len(posixpath.commonprefix([name, home])))])
 
+    def is_shipped(self, module: str) -> bool:
+        """Whether a shipped module or package has this name."""
+        return module in self._modules
+
     def _is_library(self, name: str, dotted: str) -> bool:
         if "-packages/" in name:
             return True
@@ -125,8 +135,12 @@ class Scripts:
         environment = tuple((key, value) for key, value in launch.environment.items() if key in script.text)
         fed = tuple(finding.name for finding in piped)
         key = id(script), launch.known_from, tuple(launch.arguments), environment, launch.folder, fed
-        if key in self._followed or name in self._running:
-            return self._followed.get(key, Followed())
+        self.code.setdefault(launch, set()).add(name)
+        if key in self._followed:
+            self.same_as[launch], followed = self._followed[key]
+            return followed
+        if name in self._running:
+            return Followed()
         self._launches[name] += 1
         if self._launches[name] > LAUNCHES_FOLLOWED:
             script.search.note_unparsed(f"it is launched in more than {LAUNCHES_FOLLOWED} ways")
@@ -138,12 +152,12 @@ class Scripts:
         try:
             if script.search.kind == "shell" and not script.depth:
                 read_shell(place)
-                self._followed[key] = Followed()
+                self._followed[key] = launch, Followed()
             else:
-                self._followed[key] = Program(place, piped).follow()
+                self._followed[key] = launch, Program(place, piped).follow()
         finally:
             self._running.discard(name)
-        return self._followed[key]
+        return self._followed[key][1]
 
     def configure(self, caller: Place, path: str, overrides: Settings, trainer: Trainer | None) -> bool:
         """Read the shipped config at this path as part of the caller's launch. False if there is none."""

@@ -6,7 +6,7 @@ from collections.abc import Container
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
-from provenance.evidence.facts import TargetKind
+from provenance.evidence.facts import LOOPBACK, TargetKind
 from provenance.files.types import DATA, WEIGHTS, is_compressed, suffix_pattern
 
 # Stands in text for a part that is not constant. A private-use character, so that the text stays valid code.
@@ -85,6 +85,16 @@ def is_url(text: str) -> bool:
 def is_remote(text: str) -> bool:
     """A URL, or `host:path` as scp and git write it."""
     return is_url(text) or _SCP.fullmatch(text) is not None
+
+
+def host_of(address: str) -> str | None:
+    """The host in a URL, or a host by itself, with no login or port. None if it is not known."""
+    found = _URL.match(address)
+    host = (found[2] if found else address.partition("/")[0]).rpartition("@")[2].lower()
+    if _LOOPBACK.fullmatch(host):
+        return LOOPBACK
+    host = host.partition(":")[0]
+    return host if re.fullmatch(r"[a-z0-9][a-z0-9._-]{0,252}", host) else None
 
 
 def is_model_api(url: str) -> bool:

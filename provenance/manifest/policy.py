@@ -52,6 +52,7 @@ def _singular(value: Any) -> Any:
 
 
 Threshold = Annotated[Share, Field(ge=0.3, le=1)]
+ServingCall = Literal["network", "subprocess", "remote-model"]
 
 
 class Allowance(Shorthand):
@@ -125,6 +126,10 @@ class Policy(Section):
     """Data sets, repositories or URLs that must not be used."""
     forbidden_patterns: Many[Annotated[str, AfterValidator(_pattern)]] = Field(default_factory=list)
     """Regular expressions that must not occur in code or commands."""
+    forbidden_in_serving: Many[Annotated[ServingCall, BeforeValidator(lower_case)]] = Field(default_factory=list)
+    """Kinds of call that a server must not make. A call to a remote model is a network call too."""
+    serving_hosts: Many[Annotated[Text, BeforeValidator(lower_case)]] = Field(default_factory=list)
+    """Hosts that a server may call in spite of `forbidden_in_serving`. `*` stands for any part of a name."""
     allowed_hosts: Many[Annotated[Text, BeforeValidator(lower_case)]] = Field(default_factory=list)
     """Hosts, besides the Hub, that a manifest's sources may be fetched from."""
     log_patterns: Many[Annotated[str, AfterValidator(_count_pattern)]] = Field(default_factory=list)

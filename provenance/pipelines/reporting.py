@@ -38,6 +38,7 @@ class Particulars:
     passed_over: Collection[str] = ()
     ledger: Sequence[LedgerEntry] = ()
     cleaning: Cleaning | None = None
+    secrets: Collection[str] = ()
 
 
 def _report(setup: Setup, audit: Audit, checks: Sequence[Check], own: Particulars, flow_run: str | None) -> Report:
@@ -75,7 +76,7 @@ def write_report(
     """Make the report fit to be shown, and write its files if the request names a folder."""
     hits = audit.hits.table
     report = without_gated_text(_report(setup, audit, checks, own, flow_run), hits, audit.benchmarks.index)
-    report = without_secrets(without_local_paths(report, stand_ins(setup.parameters, setup.policy)))
+    report = without_secrets(without_local_paths(report, stand_ins(setup.parameters, setup.policy)), own.secrets)
     if setup.out:
         write_outputs(report, hits, setup.out, setup.parameters, setup.signer)
     if setup.remote_out:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -116,7 +116,8 @@ def _particulars(audit: SubmissionAudit) -> Particulars:
     searched = (each.file for each in audit.evidence.facts.searched if each.file.location not in locations)
     citable: list[Citable] = [audit.manifest, *searched]
     ledger = audit.replay.ledger if audit.replay else []
-    return Particulars(audit.manifest.value.name, audit.manifest, inputs, citable, audit.submission.passed_over, ledger)
+    own = Particulars(audit.manifest.value.name, audit.manifest, inputs, citable, audit.submission.passed_over, ledger)
+    return replace(own, secrets=audit.evidence.facts.secrets)
 
 
 def run_verification(plan: VerifyPlan, runtime: Runtime) -> Findings:

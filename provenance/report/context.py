@@ -87,6 +87,8 @@ def _places(checks: Sequence[Check], files: dict[_FileKey, Citable]) -> dict[_Fi
     cited = dict.fromkeys(
         ((evidence.path, str(evidence.owner)), evidence.line)
         for check in gravest_first(checks)
+        # The lines beside a key's name may hold its value, in no known shape.
+        if check.kind != "credential"
         for evidence in check.evidence[:MOST_PLACES_A_CHECK]
         if evidence.line and (evidence.path, evidence.owner) in files
     )

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING
 
 from provenance.evidence.ledger import Finding
 from provenance.evidence.python.effects import is_message, note_strings, run_command
+from provenance.evidence.python.environment import with_key
 from provenance.evidence.python.expressions import Expressions, put
 from provenance.evidence.python.flow import note_training, outside_result
 from provenance.evidence.python.loaders import Loaders
 from provenance.evidence.python.options import bound_result, given
+from provenance.evidence.python.outside import Outside
 from provenance.evidence.python.plain import plain_result
 from provenance.evidence.python.values import (
     NONE,
@@ -64,7 +66,8 @@ class Calls(Expressions):
             # The store may be repeated, or made through another name, in ways that are not followed.
             value = replace(value, is_default=True) if value.constant in _SWITCHES or not value.texts else value
             if owner.name.endswith("environ") and key.constant:
-                self.module.command.environment[key.constant] = value
+                site = self.module.place.at(target.lineno)
+                self.module.command.environment[key.constant] = with_key(site, key, value)
             if owner.module and key.constant:
                 owner.module.variables[key.constant] = value
             if owner.module or owner.name.endswith("environ"):
@@ -94,9 +97,8 @@ class Calls(Expressions):
             callee = self.value(node.func)
             name = callee.name
             receiver = derived([callee]) if callee.loads else NONE
-        call = Call(
-            name, receiver, self.values(node.args), self._keywords(node), self.module, node.lineno, node.end_lineno or 0
-        )
+        arguments = self.values(node.args), self._keywords(node)
+        call = Call(name, receiver, *arguments, self.module, node.lineno, node.end_lineno or 0, callee.access)
         if bound := callee.bound:
             call = replace(call, positional=bound.positional + call.positional, keywords=bound.keywords | call.keywords)
         if callee.is_class:
@@ -105,7 +107,7 @@ class Calls(Expressions):
             return either([self._call_function(function, call, node) for function in functions])
         if callee.is_object and (function := (callee.entries or {}).get("__call__", NONE).function):
             return self.program.call(function, [callee, *call.positional], call.keywords)[0]
-        return self._call_outside(call, node)
+        return Outside(call, node, self.program).result(self._call_outside(call, node))
 
     def _inherited_call(self, node: ast.Call) -> Value | None:
         """The value of `super().method(...)`, if a shipped class has that method."""
@@ -135,7 +137,11 @@ class Calls(Expressions):
         if function.owner and isinstance(node.func, ast.Attribute) and not function.is_decorated("staticmethod"):
             call = replace(call, positional=[call.receiver, *call.positional])
             sources.insert(0, node.func.value)
-        result, after = self.program.call(function, call.positional, call.keywords)
+        self.program.callers.append((self.module, node))
+        try:
+            result, after = self.program.call(function, call.positional, call.keywords)
+        finally:
+            self.program.callers.pop()
         # A function may fill a list or an object that it is handed.
         for source, before, now in zip(sources, call.positional, after, strict=False):
             if now is not before and _is_path(source) and (before.items is not None or before.entries is not None):

@@ -38,9 +38,14 @@ def note_strings(call: Call) -> None:
     place.note_use("\n".join(text for text in texts if not re.search(r"\s", text)), call.line, call.last)
 
 
+def starts_command(call: Call) -> bool:
+    """Whether the call starts another program."""
+    return _COMMANDS.fullmatch(call.name) is not None
+
+
 def run_command(call: Call, variables: Mapping[str, Value]) -> bool:
     """Search what a call runs in a shell, if it runs anything."""
-    if not _COMMANDS.fullmatch(call.name):
+    if not starts_command(call):
         return False
     command = call.get(0, "args", "cmd", "command")
     items = call.positional if call.name.endswith("_exec") else command.items

@@ -7,6 +7,7 @@ from collections import ChainMap
 from collections.abc import Iterator
 from dataclasses import replace
 
+from provenance.evidence.python.environment import with_key
 from provenance.evidence.python.flow import compare, mark
 from provenance.evidence.python.options import environment_value
 from provenance.evidence.python.plain import join_path, path_attribute, percent_format
@@ -95,7 +96,8 @@ class Expressions(ABC):
             return path
         if name in ("shape", "num_rows", "column_names", "features", "status_code"):
             return UNKNOWN
-        return Value(loads=owner.loads, writes=owner.writes, name=owner.name and f"{owner.name[-200:]}.{name}")
+        dotted = owner.name and f"{owner.name[-200:]}.{name}"
+        return Value(loads=owner.loads, writes=owner.writes, name=dotted, access=owner.access)
 
     def _note_key(self, node: ast.expr, owner: Value, key: Value) -> None:
         if owner.name.endswith("environ"):
@@ -155,6 +157,9 @@ class Expressions(ABC):
             return percent_format(left, right)
         if isinstance(operator, ast.BitOr) and left.entries is not None and right.entries is not None:
             return mapping({**left.entries, **right.entries})
+        if isinstance(operator, ast.BitOr) and (left.access or right.access):
+            # A LangChain chain.
+            return replace(derived([left, right]), access=left.access | right.access)
         if isinstance(operator, ast.BitAnd):
             for side, other, node in zip((left, right), (right, left), nodes, strict=True):
                 if isinstance(node, ast.Name) and use_named(node.id) in ("removal", "evaluation"):
@@ -198,7 +203,7 @@ class Expressions(ABC):
         owner, key = self.value(node.value), self.value(node.slice)
         self._note_key(node, owner, key)
         if owner.name.endswith("environ"):
-            return environment_value(self.module, key, UNKNOWN)
+            return with_key(self.module.place.at(node.lineno), key, environment_value(self.module, key, UNKNOWN))
         if owner.name == "sys.argv" and owner.items:
             return _argument(owner.items, node.slice, key)
         if isinstance(node.slice, ast.Slice):

@@ -1,6 +1,7 @@
 """Following the statements of one module or one call of a function."""
 
 import ast
+import re
 from collections import ChainMap
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING
 from provenance.evidence.python.calls import Calls
 from provenance.evidence.python.flow import WITHOUT_GRADIENTS, mark
 from provenance.evidence.python.options import piped_findings
+from provenance.evidence.python.syntax import names_in
 from provenance.evidence.python.values import (
     NONE,
     UNKNOWN,
@@ -24,6 +26,8 @@ from provenance.evidence.uses import use_named
 
 if TYPE_CHECKING:
     from provenance.evidence.python.program import Program
+
+_SETTING = re.compile(r"provider|backend|model|engine|api|^args$|^use_|environ|getenv|config|cfg", re.I)
 
 
 class Frame(Calls):
@@ -109,7 +113,10 @@ class Frame(Calls):
     def _run_if(self, node: ast.If) -> None:
         holds = self.decide(node.test)
         if holds is None:
+            is_choice = any(map(_SETTING.search, names_in(node.test)))
+            self.program.open_choices += is_choice
             self._branches([node.body, node.orelse])
+            self.program.open_choices -= is_choice
         else:
             self.run(node.body if holds else node.orelse)
             self.program.note_skipped(self, node.orelse if holds else node.body)
@@ -200,6 +207,7 @@ class Frame(Calls):
 
     def _run_import(self, node: ast.Import) -> None:
         for alias in node.names:
+            self.program.note_import(self.module, alias.name)
             name = alias.name if alias.asname else alias.name.partition(".")[0]
             value = Value(name=alias.name, module=self.program.sibling(self.module, alias.name))
             while value.name != name:
@@ -214,6 +222,7 @@ class Frame(Calls):
 
     def _run_importfrom(self, node: ast.ImportFrom) -> None:
         source = self.program.sibling(self.module, node.module or "")
+        self.program.note_import(self.module, node.module or node.names[0].name)
         for alias in node.names:
             name = ".".join(filter(None, (node.module, alias.name)))
             if source and alias.name == "*":

@@ -49,6 +49,13 @@ _NAMES_TRIED = 50
 LIBRARIES = {"torch", "numpy", "pandas", "datasets", "transformers", "trl", "peft", "accelerate", "huggingface_hub"}
 
 
+def loads_weights(call: Call) -> bool:
+    """Whether the call loads a model's weights, and not only its tokenizer or config."""
+    if call.method in _MODEL_LOADERS:
+        return call.method in ("LLM", "pipeline") or not _NOT_TRAINED.search(call.name)
+    return _WEIGHT_READERS.fullmatch(call.name) is not None
+
+
 class Loaders:
     """Makes the loads of one call."""
 

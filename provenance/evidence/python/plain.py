@@ -10,6 +10,7 @@ from provenance.evidence.python.values import (
     Call,
     Value,
     combined,
+    each_of,
     either,
     elements,
     mapping,
@@ -161,6 +162,13 @@ def _container(call: Call) -> Value | None:
     if call.name == "dict" or method in ("SimpleNamespace", "Namespace"):
         made = mapping({**(first.entries or {}), **call.keywords}).carrying(first.loads)
         return replace(made, is_object=call.name != "dict")
+    if first.items and all(item.constant for item in first.items):
+        if call.name == "itertools.cycle":
+            return first
+        if method in ("choice", "next"):
+            return each_of(first)
+        if method == "choices":
+            return sequence([each_of(first)])
     if call.name == "enumerate":
         return sequence(sequence([UNKNOWN, item]) for item in elements(first))
     if call.name == "zip" and call.positional:

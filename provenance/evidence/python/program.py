@@ -68,6 +68,10 @@ class Program:
         self.steps = 0
         # Whether the code that is followed runs without gradients.
         self.is_scoring = False
+        # How many branches around the code that is followed rest on a setting that is not known.
+        self.open_choices = 0
+        # The calls that have led to the code that is followed, outermost first.
+        self.callers: list[tuple[Module, ast.Call]] = []
         self._place, self._scripts, launch = place, place.search.scripts, place.launch
         # Code that is embedded in a launched script has not that script's arguments.
         arguments = launch.arguments if launch.program == place.name else ()
@@ -94,6 +98,11 @@ class Program:
         """The innermost function that is being followed."""
         return self._running[-1] if self._running else None
 
+    @property
+    def running_names(self) -> list[str]:
+        """The names of the functions that are being followed, outermost first."""
+        return [getattr(function.node, "name", "") for function in self._running]
+
     def follow(self, code: str | None = None) -> Followed:
         """Follow the run and keep its findings, and then list the dead code. `code` stands in for the text."""
         script = self._start(self._place, self._place.text if code is None else code, "__main__")
@@ -105,7 +114,9 @@ class Program:
         found, trains = self._keep(script), bool(self._command.sinks)
         self._sweep(script)
         self._scripts.steps += self.steps
-        return Followed(frozenset(self._command.declared), frozenset(each.name for each in found), trains)
+        return Followed(
+            frozenset(self._command.declared), frozenset(each.name for each in found if not each.is_call), trains
+        )
 
     def _other_subcommands(self) -> set[ast.AST]:
         commands = {
@@ -117,6 +128,7 @@ class Program:
     def _start(self, place: Place, code: str, name: str) -> Module:
         body, problem = statements(code)
         module = self._modules[place.name] = Module(place, self._command, changing_names(code))
+        self._scripts.code.setdefault(place.launch, set()).add(place.name)
         module.variables["__name__"] = text_value(name)
         if problem and not place.depth:
             place.search.note_unparsed(problem)
@@ -224,6 +236,12 @@ class Program:
         self._effects += any(not (load.is_literal or load.is_model) for load in value.loads)
         members = (value.entries or {}).values() if value.is_class else [value]
         self._referenced.update(member.function.node for member in members if member.function)
+
+    def note_import(self, importer: Module, dotted: str) -> None:
+        """Note a module that the run imports, if it is not shipped."""
+        package = dotted.partition(".")[0]
+        if not (self._scripts.is_shipped(package) or self._scripts.module(dotted, importer.place.name)):
+            self._scripts.unseen.setdefault(importer.place.launch, set()).add(package)
 
     def sibling(self, importer: Module, dotted: str) -> Module | None:
         """The nearest shipped module of this name, followed first if need be, or None."""
@@ -366,7 +384,7 @@ class Program:
 
 
 def _says_nothing(value: Value) -> bool:
-    is_bare = not (value.entries or value.function or value.writes or data_loads(value.loads))
+    is_bare = not (value.entries or value.function or value.writes or value.access or data_loads(value.loads))
     return is_bare and all(text == HOLE for text in value.strings())
 
 

@@ -28,6 +28,8 @@ class _Training:
 
 
 def _use(load: Load, hints: list[Use], training: _Training) -> Use:
+    if load.is_answer:
+        return "training" if "training" in load.flows else "unknown"
     if load.flows:
         return strongest(load.flows)
     if load.is_tentative or load.is_literal or load.is_settings or load.is_hashed or not load.finding:
@@ -86,13 +88,13 @@ def settle(loads: list[Load], script: Module) -> Iterator[tuple[Module, Finding]
         is_model_traced=any(load.is_model for load in trained),
         purpose="unknown" if sinks else use_named(script.place.base_name),
     )
-    has_data = any(not load.is_model for load in trained)
+    has_data = any(not (load.is_model or load.is_answer) for load in trained)
     for load in loads:
         for finding in _findings(load, load.finding, training) if load.finding else ():
-            is_explained = load.is_model or load.is_hashed or load.is_settings or load.is_literal
+            is_explained = load.is_model or load.is_hashed or load.is_settings or load.is_literal or load.is_answer
             if training.trains and finding.fact.use == "unknown" and not is_explained:
                 finding.change(is_stray=True)
-            has_data |= finding.fact.use == "training" and not finding.is_model
+            has_data |= finding.fact.use == "training" and not (finding.is_model or load.is_answer)
             yield load.module, finding
     if not has_data and (call := next((call for call, takes_data in sinks if takes_data), None)):
         yield call.module, call.module.place.at(call.line, call.last).unknown_read("training")

@@ -120,6 +120,27 @@ def changing_names(text: str) -> frozenset[str]:
     return frozenset(names)
 
 
+@lru_cache(maxsize=_PARSED_FILES)
+def result_names(text: str) -> dict[tuple[int, int], str]:
+    """By a call's line and column, the nearest variable, keyword or dict key that its result is given to."""
+    found = {}
+    pending: list[tuple[ast.AST, str]] = [(statement, "") for statement in statements(text)[0]]
+    while pending:
+        node, name = pending.pop()
+        if isinstance(node, ast.Assign):
+            name = ast.unparse(node.targets[0])
+        elif isinstance(node, ast.keyword):
+            name = node.arg or name
+        elif isinstance(node, ast.Call):
+            found[node.lineno, node.col_offset] = name
+        if isinstance(node, ast.Dict):
+            keys = (str(getattr(key, "value", name)) for key in node.keys)
+            pending += zip(node.values, keys, strict=True)
+        else:
+            pending += [(child, name) for child in ast.iter_child_nodes(node)]
+    return found
+
+
 @lru_cache(maxsize=100 * _PARSED_FILES)
 def names_in(function: ast.AST) -> frozenset[str]:
     """The variables and attributes that a function names."""

@@ -7,6 +7,7 @@ from collections import ChainMap
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Literal
 
 from provenance.evidence.facts import Use
 from provenance.evidence.ledger import Finding
@@ -18,6 +19,9 @@ from provenance.evidence.targets import HOLE, is_known
 _ITEMS = 1000
 _TEXTS = 256
 _CHARACTERS = 20_000
+
+# What a value brings to an outside call: a key's name, a host, a model's name, or the kind of client that it is.
+Access = frozenset[tuple[Literal["key", "host", "model", "client"], str]]
 
 
 @dataclass(eq=False)
@@ -78,6 +82,13 @@ class Load:
     # It is read as settings, or hashed, which is not training.
     is_settings: bool = False
     is_hashed: bool = False
+    # A model in an inference engine or a pipeline.
+    is_engine: bool = False
+
+    @cached_property
+    def is_answer(self) -> bool:
+        """Whether it is what a model returned."""
+        return self.finding is not None and self.finding.is_call
 
     @cached_property
     def is_literal(self) -> bool:
@@ -136,6 +147,7 @@ class Value:
     writes: tuple[str, ...] = ()
     # The arguments that `functools.partial` has given to the outside function in `name`.
     bound: "Call | None" = None
+    access: Access = frozenset()
 
     @property
     def constant(self) -> str | None:
@@ -179,8 +191,8 @@ def truth(value: Value) -> bool | None:
 
 
 def data_loads(loads: Iterable[Load]) -> frozenset[Load]:
-    """Those that are neither models nor the code's own text."""
-    return frozenset(load for load in loads if not (load.is_literal or load.is_model))
+    """Those that are neither models, their answers nor the code's own text."""
+    return frozenset(load for load in loads if not (load.is_literal or load.is_model or load.is_answer))
 
 
 def text_value(text: str) -> Value:
@@ -196,6 +208,11 @@ def string_value(text: str) -> Value:
 def loads_of(values: Iterable[Value]) -> frozenset[Load]:
     """The loads that any of the values was made from."""
     return frozenset().union(*(value.loads for value in values))
+
+
+def access_of(values: Iterable[Value]) -> Access:
+    """The keys, hosts and models that the values bring."""
+    return frozenset(each for value in values for each in value.access)
 
 
 def derived(values: Iterable[Value]) -> Value:
@@ -224,7 +241,8 @@ def combined(values: list[Value], join: Callable[..., str]) -> Value:
     """Every text that `join` makes from one text of each value."""
     choices = itertools.islice(itertools.product(*(value.candidates for value in values)), _TEXTS + 1)
     is_default = any(value.is_default for value in values)
-    return Value(_bounded(join(*choice) for choice in choices), loads=loads_of(values), is_default=is_default)
+    texts = _bounded(join(*choice) for choice in choices)
+    return Value(texts, loads=loads_of(values), is_default=is_default, access=access_of(values))
 
 
 def either(values: Iterable[Value], depth: int = 2) -> Value:
@@ -254,11 +272,19 @@ def either(values: Iterable[Value], depth: int = 2) -> Value:
         items=items,
         entries=entries,
         loads=loads_of(given),
+        access=access_of(given),
         bundles=frozenset().union(*(value.bundles for value in given)),
         writes=_bounded(path for value in given for path in value.writes),
         is_default=True,
         alternatives=tuple(functions)[:_TEXTS] if len(functions) > 1 else (),
     )
+
+
+def each_of(value: Value) -> Value:
+    """An item that is drawn from a list, as each of them is in the end. No setting chooses among them."""
+    item = either(elements(value))
+    is_fixed = len(item.texts) > 1 and item.items is None and all(each.constant for each in value.items or ())
+    return replace(item, is_default=False) if is_fixed else item
 
 
 def used_whole(values: Iterable[Value]) -> None:
@@ -295,7 +321,7 @@ def subscript(value: Value, key: Value) -> Value:
         index = key.constant or ""
         if re.fullmatch(r"\d{1,5}|-\d{1,4}", index) and -len(value.items) <= int(index) < len(value.items):
             return value.items[int(index)].carrying(value.loads - loads_of(value.items))
-        return either(elements(value))
+        return each_of(value)
     return derived([value])
 
 
@@ -316,6 +342,8 @@ class Call:
     module: Module
     line: int
     last: int
+    # That of what is called, such as a client's method.
+    access: Access = frozenset()
 
     @property
     def method(self) -> str:

@@ -12,6 +12,7 @@ from provenance.evidence.ledger import Finding
 from provenance.evidence.place import Followed, Place, Site
 from provenance.evidence.references import names_benchmark
 from provenance.evidence.settings import Settings, first, names_output, sets_training, sources_named, trainer_sources
+from provenance.evidence.shell.outside import served_module
 from provenance.evidence.targets import HOLE, Target, is_model_api, is_url, known, locate
 from provenance.evidence.trainers import Trainer, trainer_of
 from provenance.evidence.uses import first_use, use_named
@@ -45,6 +46,8 @@ def _is_rows(word: str) -> bool:
 
 def _started(words: list[str]) -> list[str]:
     """The words from the script or module that an interpreter or a launcher starts."""
+    if module := served_module(words):
+        return [module]
     starts = _STARTS_SCRIPTS.fullmatch(posixpath.basename(words[0])) or not _START_VERBS.isdisjoint(words[1:3])
     for position, word in enumerate(words[:-1] if starts and not trainer_of(" ".join(words[:6])) else ()):
         following = words[position + 1]
@@ -69,6 +72,7 @@ def launched(site: Site, words: list[str], around: Surroundings) -> list[Finding
     trainer, caller = trainer_of(" ".join([posixpath.basename(program), *arguments[:6]])), site.place
     known_from = "script" if caller.launch.known_from == "config" else caller.launch.known_from
     launch = Launch(program, site.evidence, known_from, arguments, around.environment, around.folder)
+    caller.search.scripts.started.setdefault(caller.launch, []).append(launch)
     site = replace(caller, started_by=launch).showing(caller.lines).at(site.line, site.last)
     followed = None
     if not trainer and (started is not words or "/" in program or "." in program):

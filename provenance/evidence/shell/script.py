@@ -12,6 +12,7 @@ from provenance.evidence.place import Place
 from provenance.evidence.shell.arguments import after_options
 from provenance.evidence.shell.git import Repositories
 from provenance.evidence.shell.launches import Surroundings, launched
+from provenance.evidence.shell.outside import note_dump, note_keys, outside_calls
 from provenance.evidence.shell.programs import ASSIGNMENT, FILTERS, HOUSEKEEPING, PRINTS, SEARCHES, TALKS, unwrapped
 from provenance.evidence.shell.syntax import Block, Command, Statement, parse, simple_commands
 from provenance.evidence.shell.tools import TOOLS
@@ -187,6 +188,8 @@ class Shell:
 
     def _simple(self, place: Place, command: Command, expander: Expander, pipe: _Pipe) -> None:
         typed = command.words
+        site = place.at(command.line, command.last)
+        note_dump(site, command)
         if place.search.ledger.patterns:
             live = _SINGLE_QUOTED.sub(lambda found: found[1] or "", " ".join(typed))
             live += command.heredoc.text if command.heredoc and command.heredoc.expands else ""
@@ -195,7 +198,9 @@ class Shell:
             is_optional = self._branches > 0 or any(
                 name in self._earlier for name in _VARIABLE.findall(" ".join(typed))
             )
-            pipe.used.append(" ".join(self._assign(word, expander, is_optional) for word in typed))
+            assigned = [self._assign(word, expander, is_optional) for word in typed]
+            pipe.used.append(" ".join(assigned))
+            note_keys(site, command, [], assigned)
             if typed[0] == "export" or place.name.endswith(".env") or self._exports_all:
                 self._exported.update(word.partition("=")[0] for word in typed)
             return
@@ -209,7 +214,8 @@ class Shell:
             pipe.text = place.inner(text, command.line)
         if "--help" in words or words[-1] == "--version" or words[1:] == ["-h"] or words[1:2] == ["help"]:
             return
-        site = place.at(command.line, command.last)
+        keys = note_keys(site, command, words, expanded)
+        pipe.findings += outside_calls(site, words, keys, pipe.text)
         pipe.inputs += [finding for sign, path in redirects if sign == "<" for finding in site.read(path)]
         prefix = expanded[: max(0, len(expanded) - len(words))]
         if words[0] == "cat" and len(words) == 1 and heredoc and is_prose(heredoc.text):
@@ -285,6 +291,7 @@ class Shell:
         script = place.search.scripts.find(place, path, "shell")
         if script and script.name not in self._running:
             self._running.append(script.name)
+            place.search.scripts.code.setdefault(place.launch, set()).add(script.name)
             self._text(replace(script, started_by=place.launch))
             self._running.pop()
 
