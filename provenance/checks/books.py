@@ -1,10 +1,10 @@
 """Which run made the model, and whether the books close: every input found, and every benchmark item explained."""
 
+import posixpath
 from collections.abc import Iterator
 
 from provenance.checks.audit import SubmissionAudit
-from provenance.checks.base_model import own_weights
-from provenance.checks.findings import finding, folded
+from provenance.checks.findings import ASK_FOR_LOG, finding, folded
 from provenance.checks.hit_table import rows_by
 from provenance.checks.serving_files import served_items
 from provenance.checks.severity import Reason
@@ -17,6 +17,7 @@ from provenance.core.grouping import by_key
 from provenance.core.wording import counted, listed
 from provenance.evidence.inputs import OpenInput
 from provenance.evidence.reading import CODE
+from provenance.evidence.trails import trail_from
 from provenance.scanning.dataset import UNDECLARED
 from provenance.scanning.hits import where
 
@@ -29,20 +30,18 @@ def made_by_checks(audit: SubmissionAudit) -> Iterator[Check]:
     books = audit.books
     live = [launch for launch, standing in books.runs.items() if standing != "stale"]
     status: Status = "verified"
+    ask = None
     if books.tied:
         summary = f"The records tie the model to {listed(list(map(str, books.tied)))}"
     elif len(live) == 1:
         summary = f"The only run that trains is {live[0]}"
     elif live:
-        status = "unverified"
-        summary = (
-            f"It cannot be told which of {len(live):,} runs made the model, so the inputs of each count: "
-            f"{listed(list(map(str, live)))}. Ask for the log of the run that did"
-        )
+        status, ask = "unverified", ASK_FOR_LOG
+        summary = f"No record shows which of {len(live):,} possible runs made the model, so the data of each counts"
     else:
         return
     cited = [launch.evidence for launch in books.tied or live]
-    yield finding(Aspect.RUN_MODEL, CORPUS, status, summary, cited, observed=len(books.tied or live))
+    yield finding(Aspect.RUN_MODEL, CORPUS, status, summary, cited, observed=len(books.tied or live), ask=ask)
 
 
 def present_checks(audit: SubmissionAudit) -> Iterator[Check]:
@@ -68,27 +67,45 @@ def _is_only_run_of(program: str, audit: SubmissionAudit) -> bool:
     return sum(launch.program == program for launch in audit.books.runs) == 1
 
 
+def unused_checks(audit: SubmissionAudit) -> Iterator[Check]:
+    """The excluded sources that were fetched all the same, and that no run which counts is seen to read."""
+    books = audit.books
+    for source in audit.manifest.value.sources if books.are_closed else ():
+        own = [each for each in audit.downloads if source in each.sources]
+        places = [path for each in own for path in each.transfer.written_to]
+        is_fed = any(each.feeds_training and books.standing(each.transfer) != "stale" for each in own)
+        if source.role != "excluded" or is_fed or not places:
+            continue
+        made = [stop for stop in trail_from(places, audit.evidence.facts) if stop.steps]
+        files = listed([posixpath.basename(stop.path) for stop in made], 2)
+        fate = f"feeds only {files}, which the run did not read" if made else "no run is seen to read it"
+        summary = f"{source.name} was fetched ({own[0].evidence.cite}), and {fate}"
+        cited = [own[0].evidence, *(stop.steps[-1] for stop in made)]
+        yield finding(Aspect.RUN_UNUSED, source.name, "verified", summary, cited)
+
+
 def _open_input_check(same: list[OpenInput], audit: SubmissionAudit) -> Check:
     same, manifest = sorted(same, key=lambda each: each.is_accounted_for), audit.manifest.value
     first = same[0]
     cited, place = [each.fact.evidence for each in same], first.fact.evidence.cite
-    subject, what = first.path or CORPUS, first.path or "data whose name cannot be worked out"
+    subject, what = first.path or CORPUS, first.path or "an input whose name cannot be worked out"
+    deed = "makes training data from" if first.fact.through else "trains on"
     count = trainer_count(audit)
     unshipped = [each for each in manifest.training_sources if not each.path]
     by_count = (each for each in unshipped if count and each.rows and each.rows.low == each.rows.high == count.value)
     if source := first.source or next(by_count, None):
-        summary = f"{place} trains on {what}, which is taken to be the declared source {source.name}"
+        summary = f"{place} {deed} {what}, which is taken to be of the declared source {source.name}"
         return finding(Aspect.RUN_INPUT, source.name, "unverified", summary, cited)
     if first.is_accounted_for:
         summary = f"{place} makes training data from {what}, and only what it made was shipped and scanned"
         return finding(Aspect.RUN_INPUT, subject, "unverified", summary, cited)
     if first.path:
-        problem = Problem("it is not shipped, declared or downloaded", f"ask for {first.path}, which {place} trains on")
+        cause, ask = "it is not shipped, declared or downloaded", f"for {first.path}, which {place} {deed}"
     else:
-        problem = Problem(
-            "no launch or record names it", f"ask for the command that started {first.fact.evidence.path}"
-        )
-    return finding(Aspect.RUN_INPUT, subject, "unchecked", f"{place} trains on {what}", cited, problem=problem)
+        cause, ask = "no launch or record names it", f"for the command that started {first.fact.evidence.path}"
+    return finding(
+        Aspect.RUN_INPUT, subject, "unchecked", f"{place} {deed} {what}", cited, problem=Problem(cause), ask=ask
+    )
 
 
 def open_input_checks(audit: SubmissionAudit) -> list[Check]:
@@ -96,7 +113,9 @@ def open_input_checks(audit: SubmissionAudit) -> list[Check]:
     counting = [each for each in audit.books.open_inputs if audit.books.standing(each.fact) != "stale"]
     checks = [_open_input_check(same, audit) for same in by_key(counting, lambda each: each.path).values()]
     unchecked = [check for check in checks if check.status == "unchecked"]
-    asked = folded(unchecked, CORPUS, lambda names: f"Runs train on data that cannot be found. Ask for {listed(names)}")
+    asked = folded(
+        unchecked, CORPUS, lambda names: f"Runs train on {len(names):,} inputs that cannot be found", "for {}"
+    )
     return asked + [check for check in checks if check.status != "unchecked"]
 
 
@@ -111,7 +130,7 @@ def unexplained_checks(audit: SubmissionAudit) -> list[Check]:
         is_code = audit.evidence.kinds.get(name) in CODE
         return is_code and books.are_closed and len(where(hits, file=name)["item"].unique()) <= _EXAMPLES
 
-    is_claim_enough = books.are_closed or not own_weights(audit.manifest.value, audit.artifacts, audit.downloads)
+    is_claim_enough = books.are_closed or not audit.own_weights
     stray = {file.name: read for read, files in audit.inputs.files.items() if read.is_stray for file in files}
     for dataset in audit.datasets:
         files = [file for file in dataset.listing.files if file.name in idle and not file.descriptive]
@@ -126,15 +145,23 @@ def unexplained_checks(audit: SubmissionAudit) -> list[Check]:
         if rows <= audit.policy.value.max_contaminated_rows or is_claimed:
             continue
         if opened:
-            problem = Problem(f"training code opens it at {opened[0].cite}", "ask what that code does with it")
+            cause, ask = (
+                f"training code opens it at {opened[0].cite}",
+                f"what {opened[0].cite} does with {dataset.name}",
+            )
         elif dataset.role == UNDECLARED:
-            problem = Problem("nothing shows what they were used for", f"ask what {listed(names)} was used for")
+            cause, ask = "nothing shows what they were used for", f"what {listed(names)} was used for"
         else:
             cause = f"it is declared as {dataset.role}, but what the weights were trained on cannot be traced"
-            problem = Problem(cause, "ask for the code and the command that trained them")
+            ask = "for the code and the command that trained the weights"
         summary = f"{dataset.name} holds benchmark items in {counted(rows, 'row')}"
         cited = [*opened, *map(cite_file, names)]
-        checks.append(finding(Aspect.RUN_UNEXPLAINED, dataset.name, "unchecked", summary, cited, problem=problem))
+        checks.append(
+            finding(Aspect.RUN_UNEXPLAINED, dataset.name, "unchecked", summary, cited, problem=Problem(cause), ask=ask)
+        )
     return folded(
-        checks, CORPUS, lambda names: f"Benchmark items have no explanation. Ask what {listed(names)} are for"
+        checks,
+        CORPUS,
+        lambda names: f"Nothing shows what the benchmark items in {listed(names)} are for",
+        "what {} are for",
     )
