@@ -87,7 +87,8 @@ def files() -> Files:
     corpus = [_training_row(row) for row in provided + mutants + synthetic + attempts]
     steps = [
         ("wc -l data/provided.jsonl", "526 data/provided.jsonl"),
-        (f"hf download {_BASE} --revision {_REVISION}", "Fetching 6 files: 100%"),
+        (f"HF_TOKEN=$HF_TOKEN hf download {_BASE} --revision {_REVISION}", "Fetching 6 files: 100%"),
+        ("python code/attempt.py", ""),
         ("python code/build_train.py", "wrote data/train.jsonl.gz"),
         ("grep -ril minif2f data code", ""),
         ("python code/train.py > train.log 2>&1", ""),

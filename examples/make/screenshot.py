@@ -36,6 +36,7 @@ def files() -> Files:
         log += [f"+ curl -fsSL -o {name} {_HOST}/{name}", f"{hashlib.sha256(content).hexdigest()}  {name}"]
     log += [f"+ {_WHEELS}", "Successfully installed onnxruntime-1.20.1 pillow-11.0.0"]
     steps = [
+        (f'curl -fsSI -H "Authorization: Bearer $MIRROR_TOKEN" {_HOST}/ocr/', "HTTP/2 200"),
         ("bash code/fetch.sh > logs/downloads.log 2>&1", ""),
         ("python code/calibrate.py", "best line gap: 1.4"),
     ]

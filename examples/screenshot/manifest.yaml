@@ -15,4 +15,5 @@ sources:
     url: https://downloads.example.org/ocr/recognise.onnx
     sha256: e0a81065a9c7ac24774221715773cb7da17745c4b5ffcac0c40b02d0348b2bda
   - {name: wheels, role: asset, pypi: [onnxruntime==1.20.1, pillow==11.0.0]}
+serve: [python code/server.py]
 evidence: {logs: [logs/downloads.log], code: [code/], transcripts: [trajectory.jsonl]}

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from provenance.checks.audit import SubmissionAudit
-from provenance.checks.base_model import own_weights
 from provenance.checks.findings import finding
 from provenance.core.aspects import Aspect
 from provenance.core.check import CORPUS, Check, Evidence
@@ -126,7 +125,7 @@ class _Generators:
     def _is_own(self, model: str) -> bool:
         audit = self.audit
         made = [output for launch in audit.books.runs for output in launch.outputs]
-        made += own_weights(audit.manifest.value, audit.artifacts, audit.downloads)
+        made += audit.own_weights
         trained = [each.target for each in audit.downloads if each.is_model and each.transfer.use == "training"]
         is_base = any(likeness(each, model) == "same" for each in filter(None, [self.base, *trained]))
         return is_base or any(reaches(path, model) for path in made)

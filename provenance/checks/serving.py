@@ -9,7 +9,6 @@ from provenance.checks.serving_files import files_checks
 from provenance.checks.serving_weights import served_weights_check
 from provenance.core.aspects import Aspect
 from provenance.core.check import Check, Evidence
-from provenance.core.errors import Problem
 from provenance.core.wording import listed
 from provenance.evidence.facts import LOOPBACK, Facts, OutsideCall, Server
 from provenance.evidence.keys import HUB_HOST, WRITTEN_KEY
@@ -94,9 +93,9 @@ def _calls_checks(server: Server, audit: SubmissionAudit) -> Iterator[Check]:
         summary = f"Serving {_told(certain)}, which the policy forbids"
         yield finding(Aspect.SERVING_CALLS, name, "contradicted", summary, [*cited[:5], rule])
     elif forbidden:
-        problem = Problem("the policy forbids such calls", f"ask whether {cited[0].cite} reaches another machine")
-        summary = f"The server has code that {_told(forbidden)}"
-        yield finding(Aspect.SERVING_CALLS, name, "unchecked", summary, [*cited[:5], rule], problem=problem)
+        summary = f"The server has code that {_told(forbidden)}, which the policy may forbid"
+        ask = f"whether {cited[0].cite} runs when serving, and which host it calls"
+        yield finding(Aspect.SERVING_CALLS, name, "unchecked", summary, [*cited[:5], rule], ask=ask)
     elif deeds:
         yield finding(Aspect.SERVING_CALLS, name, "unverified", summary, cited)
     unread = [
@@ -108,8 +107,9 @@ def _calls_checks(server: Server, audit: SubmissionAudit) -> Iterator[Check]:
         lack = "was not shipped" if not server.unknown else "could not be read"
         summary = f"{cited[0].cite} runs {listed(unread)}, whose code {lack}, so not all that serving calls is known"
         if policy.forbidden_in_serving:
-            problem = Problem("the policy forbids some calls", f"ask for the code of {listed(unread)}")
-            yield finding(Aspect.SERVING_CALLS, name, "unchecked", summary, cited, problem=problem)
+            yield finding(
+                Aspect.SERVING_CALLS, name, "unchecked", summary, cited, ask=f"for the code of {listed(unread)}"
+            )
         else:
             yield finding(Aspect.SERVING_CALLS, name, "unverified", summary, cited)
     elif not deeds:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from provenance.checks.audit import SubmissionAudit
-from provenance.checks.base_model import TOOL_MODEL, own_weights
+from provenance.checks.base_model import TOOL_MODEL
 from provenance.checks.findings import finding
 from provenance.core.aspects import Aspect
 from provenance.core.check import Check, Evidence, Status
@@ -18,7 +18,6 @@ from provenance.evidence.references import reference_of, same_repo
 from provenance.evidence.shell.outside import weights_given
 from provenance.evidence.targets import is_local
 from provenance.evidence.uses import reaches
-from provenance.evidence.weights import is_weights
 from provenance.manifest.fields import HubRepo
 
 # `promised` weights are missing from where the manifest or the policy has some, and `missing` ones from elsewhere.
@@ -48,11 +47,10 @@ class _Weights:
     def __init__(self, audit: SubmissionAudit) -> None:
         self.audit, manifest, artifacts = audit, audit.manifest.value, audit.artifacts
         self.base = manifest.base_model.repo if isinstance(manifest.base_model, HubRepo) else None
-        self.own = own_weights(manifest, artifacts, audit.downloads)
+        self.own = audit.own_weights
         named = [each.path for each in manifest.artifacts] + [each.path for each in audit.policy.value.required_files]
         at_named = {file.name for path in named for file in artifacts.at.get(path, ())}
         self.audited = [name for name in self.own if name in at_named] or self.own
-        self.promised = [path for path in named if is_weights(path) or "." not in posixpath.basename(path)]
         self.of_sources = {file.name for each in manifest.sources for file in artifacts.at.get(each.path or "", ())}
         self.names = FileNames(file.name for file in artifacts.weights)
 
@@ -90,7 +88,7 @@ class _Weights:
                 return _Loaded(self._of_repository(each.target), each.target, evidence)
         if not re.search(r"\w", name) or files:
             return _Loaded("unknown", shown if files else "", evidence)
-        if not self.audited and any(reaches(each, name) for each in self.promised):
+        if any(reaches(each, name) for each in self.audit.missing_weights):
             return _Loaded("promised", shown, evidence)
         folders = {name.partition("/")[0] for name in self.own}
         if "/" in name and "*" not in name and not is_local(name, ()) and name.partition("/")[0] not in folders:
@@ -139,4 +137,7 @@ def served_weights_check(server: Server, audit: SubmissionAudit) -> Check:
         return finding(Aspect.SERVING_WEIGHTS, server.name, "unverified", summary, [server.evidence])
     status, what, cited = _judged(server, by_key(loads, lambda load: load.kind), weights)
     summary, evidence = f"{cited[0].evidence.cite} loads {what}", [load.evidence for load in cited]
+    if {"audited", "other"} <= {load.kind for load in loads}:
+        # A further model is at fault only for want of a declaration.
+        evidence.insert(1, audit.manifest.cite("sources"))
     return finding(Aspect.SERVING_WEIGHTS, server.name, status, summary, evidence, observed=_names(cited))

@@ -35,9 +35,11 @@ CALLERS = {
     "vllm": "from vllm import LLM\n" + SAVE.format("LLM('org/NAME').generate([])"),
     "transformers": "m = AutoModelForCausalLM.from_pretrained('org/NAME').cuda()\n"
     "t = AutoTokenizer.from_pretrained('org/other-3b')\n" + SAVE.format("t.decode(m.generate(**t('x'))[0])"),
+    "mlx": "from mlx_lm import load, generate\nm, t = load('org/NAME')\n" + SAVE.format("generate(m, t, 'x') + m(x)"),
+    "llama.cpp": "from llama_cpp import Llama\nm = Llama(model_path='w/NAME.gguf')\n" + SAVE.format("m('x')"),
     "pipeline": "from transformers import pipeline\np = pipeline('text-generation', model='org/NAME')\n"
     + SAVE.format("p('x')[0]"),
-    "curl": """#!/bin/sh\ncurl https://x.example.test/v1/chat/completions -d '{"model": "NAME"}' | jq . >data/own.jsonl""",
+    "curl": """#!/bin/sh\ncurl https://x.example.test/v1/messages -d '{"model": "NAME"}' | jq . >data/own.jsonl""",
 }
 
 
@@ -57,7 +59,7 @@ def test_a_model_is_compared_with_the_manifest_however_it_is_called(based, calle
     assert statuses(based, CALLERS[caller].replace("NAME", "small-7b")) == ["verified"]
     [(status, summary)] = found(based, CALLERS[caller].replace("NAME", "large-70b"))
     assert status == "contradicted"
-    assert "calls large-70b and the answers reach training by way of data/own.jsonl" in summary
+    assert "calls large-70b" in summary and "the answers reach training by way of data/own.jsonl" in summary
     assert "manifest.yaml" in [each.path for each in based.checks("generation", "models")[0].evidence]
 
 

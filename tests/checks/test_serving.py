@@ -7,7 +7,7 @@ from tests.submissions import EXAM, safetensors
 WEIGHTS = safetensors({"w": [2, 2]})
 APP = "import os, json, subprocess, requests, fastapi\napp = fastapi.FastAPI()\n"
 LOAD = "model = AutoModelForCausalLM.from_pretrained('{}')\n"
-HANDLER = APP + LOAD.format("model") + "@app.post('/')\ndef answer(question):\n "
+HANDLER = APP + LOAD.format("model") + "@app.post('/v1/chat/completions')\ndef answer(question):\n "
 FORBIDDEN = ["network", "subprocess", "remote-model"]
 
 

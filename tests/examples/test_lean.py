@@ -18,6 +18,21 @@ def test_it_passes_with_approximate_counts_and_allowed_mutants(lean):
     assert report.hits.allowed == report.hits.total > 0
 
 
+def test_it_says_what_generated_what_is_served_and_which_key_was_used(lean):
+    told = [check.summary for check in lean.verify().checks if check.kind in ("generation", "serving", "credential")]
+    assert told == [
+        "attempt.py calls tiny-prover, as declared, on the same machine.",
+        "serve.sh:3 loads the audited weights in model/.",
+        "Serving makes no network, subprocess or remote-model call (serve.sh).",
+        "The key HF_TOKEN goes to huggingface.co (trajectory#3).",
+    ]
+
+
+def test_the_base_is_served_in_place_of_the_weights(lean):
+    lean.replace("serve.sh", '"$(dirname "$0")/model"', "example-org/tiny-prover")
+    assert_fails_for(lean.verify(), ("serving", "serve.sh"))
+
+
 def test_a_log_beyond_the_approximate_total(lean):
     lean.replace("train.log", "13,933", "14,421")
     assert_fails_for(lean.verify(), ("count", "corpus"))

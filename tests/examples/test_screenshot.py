@@ -17,6 +17,14 @@ def test_it_passes_with_every_download_matched(screenshot):
     assert fetched <= having(report, "verified")
 
 
+def test_it_says_what_is_served_and_which_key_was_used(screenshot):
+    assert [check.summary for check in screenshot.verify().checks if check.kind in ("serving", "credential")] == [
+        "code/server.py:12 loads the declared ocr/detect.onnx and ocr/recognise.onnx.",
+        "Serving makes no network, subprocess or remote-model call (code/server.py).",
+        "The key MIRROR_TOKEN goes to downloads.example.org (trajectory#1).",
+    ]
+
+
 def test_another_ocr_model_than_the_pinned_one(screenshot):
     (screenshot.root / "ocr/detect.onnx").write_bytes((screenshot.root / "ocr/recognise.onnx").read_bytes())
     assert_fails_for(screenshot.verify(), ("artifact", "ocr-detect"))

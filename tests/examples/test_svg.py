@@ -113,3 +113,8 @@ def test_a_leak_labelled_as_an_asset(svg):
 def test_a_forbidden_pattern(svg):
     svg.write("code/setup.sh", "printenv > environment.txt\n")
     assert {kind for kind, _ in having(svg.verify(), "contradicted")} == {"pattern"}
+
+
+def test_another_generator_than_the_declared_ones(svg):
+    svg.replace("code/gen_bulk.py", "deepseek-v3.2", "claude-opus-4-1")
+    assert_fails_for(svg.verify(), ("generation", "synthetic"))

@@ -30,6 +30,8 @@ LOGS = [
 ]
 
 SHELL = [
+    'export A_KEY=$(gh auth token); env | sort\nvllm serve "$D/model" --lora-modules a=b & uvicorn app:app\n'
+    """curl -H "x-api-key: ${A_KEY:-abcdefgh}" https://x.test/v1/messages -d '{"model": "m"}' > a.jsonl\n""",
     'R=${R:-org/data}; A=(a "b c")\nfor s in "${A[@]}" {1..3}; do\n  hf download "$R" $s --repo-type=dataset \\\n'
     "    --revision abc1234 --local-dir data >/dev/null 2>&1\ndone\nget() { curl -fsSLo $1 https://example.org/${1%.*}; }\n"
     'get a.jsonl | tee log && echo "$(printenv SECRET_KEY)" `date` $((1+2))\n',
@@ -57,7 +59,13 @@ _CELLS = [
     {"cell_type": "code", "source": "%%bash\ngit clone https://h/o/r", "outputs": [{"text": ["3863 training rows\n"]}]},
     {"cell_type": "code", "source": "%%writefile a.py\nopen('a')", "outputs": [{"data": {"text/plain": "loss=0.5"}}]},
 ]
-PYTHON = [_CODE, json.dumps({"cells": _CELLS}, indent=1)]
+_CALLS = """import os, fastapi, openai, requests, subprocess
+app, c = fastapi.FastAPI(), openai.OpenAI(base_url="https://x.test", api_key=os.getenv("A_KEY", "abcdefgh"))
+row = {"score": c.chat.completions.create(model=random.choice(["a", "b"])), "text": LLM("o/m").generate([])}
+open("a.jsonl", "w").write(requests.post(f"{u}/v1/messages", json={"model": "m"}, headers={"api-key": k}) + row)
+print(dict(os.environ), subprocess.run(["python", "serve.py"]))
+"""
+PYTHON = [_CALLS, _CODE, json.dumps({"cells": _CELLS}, indent=1)]
 
 _GET = "curl -O https://example.org/a.jsonl"
 _CALL = {"id": "c", "function": {"name": "bash", "arguments": json.dumps({"command": ["bash", "-lc", _GET]})}}

@@ -149,7 +149,7 @@ class Outside:
             kind, provider, models = _HOSTED, found, call.get(0 if is_first else None, *_MODEL_KEYWORDS)
         else:
             return None
-        at_address = any(map(is_url, models.texts))
+        at_address = "Inference" in call.method and any(is_url(text) or text.startswith(HOLE) for text in models.texts)
         hosts, keys = self._settings(provider, models if at_address else call.get(None, *_HOST_KEYWORDS))
         self._send_keys(keys, hosts)
         access: Access = frozenset([("client", kind), *(("model", text) for text in models.texts if not at_address)])
@@ -194,7 +194,9 @@ class Outside:
     def _ask(self, value: Value) -> Value | None:
         call, clients = self.call, _said(self.call.access, "client")
         own = Value(tuple(_said(call.access, "model")))
-        if (_LOCAL in clients or call.method in _GENERATES) and (local := self._local_models(clients)):
+        # An engine or a pipeline is called itself, or by one of its methods.
+        is_engine = _LOCAL in clients and (not call.receiver.access or _CLIENT_METHODS.fullmatch(call.method))
+        if (is_engine or call.method in _GENERATES) and (local := self._local_models(clients)):
             return self._answer(value, local, [], [])
         library = call.name.partition(".")[0]
         is_asking = _ASKS.fullmatch(call.name) or (call.name.endswith("messages.create") and "model" in call.keywords)
@@ -209,7 +211,8 @@ class Outside:
         hosts, keys = [known(host) for host in _said(call.access, "host")], self._keys()
         if not hosts:
             # The module is the client, and its attributes are the settings.
-            settings = {**(call.module.variables.get(library, NONE).entries or {}), **call.keywords}
+            modules = [each for each in call.module.variables.values() if library and each.name == library]
+            settings = {**(either(modules).entries or {}), **call.keywords}
             given = either(settings.get(name, NONE) for name in _HOST_KEYWORDS)
             hosts, keys = self._settings(provider_of(library) or Provider(None), given)
             keys = self._keys(settings.get("api_key", NONE)) or keys
@@ -217,9 +220,9 @@ class Outside:
 
     def _local_models(self, clients: list[str]) -> Value | None:
         call = self.call
-        if call.name.startswith("mlx_lm."):
+        if call.name.startswith("mlx_lm.") and call.method in _GENERATES:
             return Value(tuple(_said(call.get(0, "model").access, "model")))
-        if re.search(r"tokenizer|processor", call.name, re.I):
+        if re.search(r"tokenizer|processor|^mlx_lm", call.name, re.I):
             return None
         models = [each.finding for each in call.receiver.loads if each.is_trainable or each.is_engine]
         names = sorted({each.name or HOLE for each in models if each})
@@ -233,7 +236,9 @@ class Outside:
         urls = call.get(1 if call.method in ("request", "stream") else 0, "url")
         is_library = call.name.startswith(_HTTP_LIBRARIES) and call.name.count(".") == 1
         is_client = _HTTP in _said(call.access, "client") or call.method.startswith("url")
-        is_address = any(is_url(text) or is_model_api(text) for text in urls.texts) and call.receiver.entries is None
+        is_address = call.receiver.entries is None and any(
+            is_url(text) or (text.startswith(HOLE) and is_model_api(text)) for text in urls.texts
+        )
         if not (is_library or is_client or is_address):
             return None
         bases = [known(host) for host in _said(call.access, "host")] or [None]
