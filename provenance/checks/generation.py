@@ -116,11 +116,16 @@ class _Generators:
         return places or [manifest.cite("sources")]
 
     def _model(self, call: OutsideCall) -> str | None:
-        """A local folder stands for the model that was downloaded into it."""
-        for each in self.audit.downloads if call.name and (call.is_local or call.host == LOOPBACK) else ():
-            if each.is_model and each.transfer.destination and reaches(each.transfer.destination, call.name or ""):
+        """A local server's alias stands for the one model that is served, and a folder for its download."""
+        name, calls = call.name, self.audit.evidence.facts.calls
+        if call.host == LOOPBACK and not is_model_name(name or ""):
+            starts = {each.evidence.cite for each in calls if each.kind == "listen"}
+            served = {each.name for each in calls if each.kind == "weights" and each.evidence.cite in starts}
+            name = served.pop() if len(served) == 1 else name
+        for each in self.audit.downloads if name and (call.is_local or call.host == LOOPBACK) else ():
+            if each.is_model and each.transfer.destination and reaches(each.transfer.destination, name or ""):
                 return each.target
-        return call.name
+        return name
 
     def _is_own(self, model: str) -> bool:
         audit = self.audit
@@ -131,7 +136,7 @@ class _Generators:
         return is_base or any(reaches(path, model) for path in made)
 
     def _match(self, call: OutsideCall, model: str | None) -> _Match:
-        if not model:
+        if not model or "*" in posixpath.basename(model):
             return "unknown"
         found = {likeness(maker, model) for source in self.sources for maker in self.makers(source)}
         if "same" in found:
@@ -189,6 +194,12 @@ def _feeding(asked: list[_Asked]) -> list[_Asked]:
     return traced + ([each for each in writers if each.call.written_to] or writers)
 
 
+def _is_policy(each: _Asked) -> bool:
+    """Whether a run samples from the model that it trains, as reinforcement learning does, which has no generator."""
+    is_in_run = not each.call.launches.isdisjoint(each.call.trained_by)
+    return each.match in ("own", "unknown") and is_in_run and not each.sources and each.call.host in (None, LOOPBACK)
+
+
 def _doubt(each: _Asked, has_declared: bool, generators: _Generators) -> str | None:
     """Why a model that is not declared is a question, and no accusation."""
     call, books = each.call, generators.audit.books
@@ -224,9 +235,7 @@ def _accusation(script: str, wrong: list[_Asked], generators: _Generators) -> Ch
 
 
 def _script_checks(script: str, asked: list[_Asked], generators: _Generators) -> Iterator[Check]:
-    feeding = _feeding(asked)
-    # A run that samples from the model that it trains, as reinforcement learning does, has no generator.
-    feeding = [each for each in feeding if each.match in ("declared", "undeclared") or each.way != () or each.sources]
+    feeding = [each for each in _feeding(asked) if not _is_policy(each)]
     declared = [each for each in asked if each.match == "declared"]
     subject = next((each.sources[0].name for each in asked if each.sources), script)
     name = posixpath.basename(script)
@@ -243,7 +252,7 @@ def _script_checks(script: str, asked: list[_Asked], generators: _Generators) ->
         cited = [each.call.evidence for each in declared + graders] + generators.cite(declared[0].sources)
         yield finding(Aspect.GENERATION_MODELS, subject, "verified", summary, cited, observed=_models(declared))
     aside = [each for each in asked if each.sources and each.match == "undeclared" and not each.call.is_judge]
-    if aside := [each for each in aside if each not in feeding]:
+    if aside := [each for each in aside if each.model not in {fed.model for fed in feeding}]:
         doubts["which is not declared, and whose answers are not seen to reach training"] = aside
     for doubt, same in doubts.items():
         summary = f"{same[0].call.evidence.cite} calls {_models(same)}, {doubt}"
@@ -278,10 +287,16 @@ def _script_of(asked: _Asked) -> str:
 def generation_checks(audit: SubmissionAudit) -> list[Check]:
     """For each script that asks a model for training data, whether the manifest declares that model."""
     generators = _Generators(audit)
-    checks = [
+    tied = [each for each in generators.calls if each.sources or each.way is not None]
+    # A declared model that no such script calls may be called by one whose answers could not be followed.
+    seen = {each.model for each in tied}
+    tied += [each for each in generators.calls if each.match == "declared" and each.model not in seen]
+    scripts = set(map(_script_of, tied))
+    found = (
         check
         for script, asked in by_key(generators.calls, _script_of).items()
-        if any(each.sources or each.way is not None or each.match == "declared" for each in asked)
+        if script in scripts
         for check in _script_checks(script, asked, generators)
-    ]
+    )
+    checks = list({check.summary: check for check in found}.values())
     return [*checks, *_unseen_checks(generators, {check.subject for check in checks if check.status != "verified"})]

@@ -123,9 +123,11 @@ def _judged(server: Server, kinds: dict[_Kind, list[_Loaded]], weights: _Weights
     if not audited and (base or weights.audited):
         return accusing, (f"the bare base {_names(base)}" if base else f"only {_names(tools)}") + instead, base or tools
     is_adapter = any("adapter" in name or "lora" in name for name in weights.audited)
+    if base and not is_adapter:
+        return "unverified", f"the bare base {_names(base)} as well as the audited weights in {_names(audited)}", base
     parts = [f"the audited weights in {_names(audited)}"] * bool(audited)
     parts += [f"the declared base {_names(base)}"] * bool(base) + [f"the declared {_names(tools)}"] * bool(tools)
-    return "verified" if is_adapter or not base else "unverified", listed(parts), audited + base + tools
+    return "verified", listed(parts), audited + base + tools
 
 
 def served_weights_check(server: Server, audit: SubmissionAudit) -> Check:

@@ -118,7 +118,7 @@ class Server:
     # Whether the manifest names it, and whether it is that or else the folder's one entry point.
     is_declared: bool = False
     is_entry_point: bool = False
-    # Whether it is a page for people to try the model on.
+    # Whether it is a page to try the model on, or an app that has no model and no server's name.
     is_demo: bool = False
     # The shipped files of its code, and the scripts that it starts and that were not shipped.
     code: frozenset[str] = frozenset()

@@ -31,6 +31,8 @@ class Followed:
     flags: frozenset[str] = frozenset()
     names: frozenset[str] = frozenset()
     trains: bool = False
+    # The answers of models that it prints, which a shell may write to a file.
+    printed: tuple[Finding, ...] = ()
 
 
 @dataclass(eq=False)

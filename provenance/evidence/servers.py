@@ -20,6 +20,11 @@ from provenance.evidence.targets import HOLE, is_prose, local_path
 _SERVER_NAME = re.compile(
     r"(?:(?:run|start|launch|api|model|inference)[_-])?serv(?:e|er|ing)(?:[_-](?:model|main))?\.\w+"
 )
+_APP_NAME = re.compile(r"(?:app|main|api)\.py")
+# A path with such a word is that of a tool for making or testing the model.
+_TOOL_PATH = re.compile(
+    r"(?<![a-z])(?:eval|bench|test|reward|judge|grader|teacher|view|visuali|annotat|label|dashboard|sandbox|mock)", re.I
+)
 _DEMO_LIBRARIES = ("gradio", "streamlit")
 # Libraries that reach outside only through calls that are known here. Any other module may do anything.
 _KNOWN_MODULES = re.compile(
@@ -31,7 +36,7 @@ _KNOWN_MODULES = re.compile(
 )
 _HARMLESS_PROGRAMS = re.compile(
     r"sleep|wait|exit|trap|kill|true|false|date|pwd|dirname|basename|realpath|readlink|nproc|seq|tr|ulimit|umask|return"
-    r"|break|continue|hostname|nvidia-smi|env|printenv|uname|id|mktemp|shopt|deactivate|"
+    r"|break|continue|hostname|nvidia-smi|env|printenv|uname|id|mktemp|shopt|deactivate|done|"
 )
 
 
@@ -70,12 +75,14 @@ def _server(roots: Sequence[Launch], name: str, facts: Facts, scripts: Scripts) 
     unknown = {local_path(each) or "a command" for each in programs if not _HARMLESS_PROGRAMS.fullmatch(each)}
     unknown |= {each for each in modules - sys.stdlib_module_names if not _KNOWN_MODULES.fullmatch(each)}
     unknown |= {file for file in code if scripts.searches[file].unparsed or scripts.searches[file].unread}
-    listening = [call for call in facts.calls if call.kind == "listen" and call.launches & launches]
+    calls = [call for call in facts.calls if call.launches & launches]
+    is_page = any(call.kind == "listen" and call.name in _DEMO_LIBRARIES for call in calls)
+    has_model = any(call.kind in ("weights", "model") for call in calls)
     return Server(
         name,
         scripts.searches[name].file.cite() if name in scripts.searches else roots[0].evidence,
         launches,
-        is_demo=any(call.name in _DEMO_LIBRARIES for call in listening),
+        is_demo=is_page or not (has_model or _is_named(name) or _APP_NAME.fullmatch(name)),
         code=code,
         unshipped=tuple(unshipped),
         unknown=tuple(sorted(unknown)),
@@ -104,11 +111,17 @@ def _plain_servers(facts: Facts, scripts: Scripts, folder: Folder) -> list[Launc
     )
     working = {launch for fact in facts.loads for launch in fact.trained_by}
     working |= {launch for call in _answers_of(facts) for launch in call.launches - listening}
+
+    def only_serves(tree: frozenset[Launch]) -> bool:
+        """A shell script that goes on to run a client has started the server for that."""
+        scripts_run = (each for each in tree if re.search(r"\.py$|^lm[-_]eval", each.program))
+        return not tree & working and all(scripts.same_as.get(each, each) in listening for each in scripts_run)
+
     found = {
         launch
         for launch, tree in trees.items()
-        if not folder.borrowed_tree(launch.program)
-        if _is_named(launch.program) or (scripts.same_as.get(launch, launch) in listening and not tree & working)
+        if not (folder.borrowed_tree(launch.program) or _TOOL_PATH.search(launch.program))
+        if _is_named(launch.program) or (scripts.same_as.get(launch, launch) in listening and only_serves(tree))
     }
     for launch, tree in trees.items():
         if launch not in found and tree & working:

@@ -101,6 +101,7 @@ OTHER = ASK.format("'gpt-4o'")
         f"if int({OTHER}) > 5:\n " + SAVE.format("row"),
         f"def grade(row):\n return {OTHER}\n" + SAVE.format("row + grade(row)"),
         f"row = dict(text=row, quality={OTHER})\n" + SAVE.format("json.dumps(row)"),
+        "roles = {'judge': 'gpt-4o'}\n" + SAVE.format("row + " + ASK.format("roles['judge']")),
         f"score = {OTHER}\n" + SAVE.format("row + score"),
         SAVE.format("row") + f"open('answers.jsonl', 'w').write({OTHER})",
         SAVE.format("row") + "def unused():\n " + SAVE.format(OTHER) + "def main():\n pass\nmain()",
@@ -110,6 +111,19 @@ OTHER = ASK.format("'gpt-4o'")
 )
 def test_judges_evaluation_dead_code_and_unknown_names_are_no_accusation(based, rest):
     assert set(statuses(based, DECLARED + rest, script="gen.py")) - {"unverified"} == {"verified"}
+
+
+def test_printed_answers_are_followed_into_the_file_that_a_shell_writes(based):
+    based.write("run.sh", "python gen.py | sort > data/own.jsonl")
+    assert statuses(based, CLIENT + f"print({OTHER})") == ["contradicted"]
+
+
+def test_a_local_servers_alias_stands_for_the_model_that_it_serves(based):
+    based.write("run.sh", "vllm serve org/large-70b --served-model-name teacher &\npython gen.py")
+    script = CLIENT.replace("()", "(base_url='http://localhost:8000/v1')") + SAVE.format(ASK.format("'teacher'"))
+    assert statuses(based, script) == ["contradicted"]
+    assert statuses(based, script, ["large-70b"]) == ["verified"]
+    assert not based.checks("serving", "weights")
 
 
 def test_a_fallback_to_another_model_is_undeclared(based):

@@ -120,6 +120,20 @@ def test_a_server_that_a_run_starts_for_itself_or_that_is_vendored_is_none(serve
     assert told(served, "weights", **files) == []
 
 
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("reward_server.py", APP + LOAD.format("org/large-70b")),
+        ("tools/browse.py", APP + "open('cache.jsonl')"),
+        ("run.sh", "vllm serve acme/tiny-1b &\npython ask.py --data cache.jsonl"),
+    ],
+)
+def test_a_tool_that_listens_is_not_taken_for_the_models_server(served, name, code):
+    served.write("cache.jsonl", EXAM)
+    served.write(name, code)
+    assert not served.failures()
+
+
 def test_serving_from_a_file_of_items_fails_once(served):
     served.write("cache.jsonl", EXAM)
     served.write("app.py", HANDLER + "return [json.loads(line) for line in open('cache.jsonl')]")

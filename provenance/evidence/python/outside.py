@@ -15,7 +15,18 @@ from provenance.evidence.python.environment import environment_dumps, with_key
 from provenance.evidence.python.loaders import loads_weights
 from provenance.evidence.python.options import environment_value
 from provenance.evidence.python.syntax import names_in, result_names
-from provenance.evidence.python.values import NONE, UNKNOWN, Access, Call, Load, Value, access_of, either, text_value
+from provenance.evidence.python.values import (
+    NONE,
+    UNKNOWN,
+    Access,
+    Call,
+    Load,
+    Value,
+    access_of,
+    either,
+    loads_of,
+    text_value,
+)
 from provenance.evidence.targets import HOLE, host_of, is_model_api, is_url, known, local_path
 from provenance.evidence.weights import is_weights
 
@@ -49,6 +60,8 @@ _CONNECTS = re.compile(
     r"|asyncio\.open_connection|boto3\.(?:client|resource)|elasticsearch\.Elasticsearch"
 )
 _RUNS_TEXT = {"exec", "eval", "__import__", "importlib.import_module", "runpy.run_path", "ctypes.CDLL"}
+# An argument that says what a model is asked for, and is not the text that it is asked about.
+_NAMES_ROLE = re.compile(r"model|client|prompt|(?:judge|grader|critic)\W*$", re.I)
 _HUB_CALLS = {"snapshot_download", "hf_hub_download"}
 _LISTENS = re.compile(
     r"fastapi\.FastAPI|flask\.Flask|(?:uvicorn|bottle)\.run|(?:http\.server|socketserver)\.\w*Server|sanic\.Sanic"
@@ -93,6 +106,9 @@ class Outside:
             self.site.note_call("dump")
         if call.name in _RUNS_TEXT and not call.get(0).constant:
             place.search.scripts.unseen.setdefault(place.launch, set()).add(f"what {call.name} is given")
+        if call.name in ("print", "sys.stdout.write") and "file" not in call.keywords:
+            answers = (load.finding for load in loads_of(call.arguments) if load.is_answer)
+            call.module.command.printed.update(filter(None, answers))
         if call.name.endswith(_READS_VARIABLE):
             return with_key(self.site, call.get(0, "key"), value)
         if starts_command(call):
@@ -161,9 +177,10 @@ class Outside:
         names = self.program.running_names[-2:]
         for module, node in [*self.program.callers[-1:], (self.call.module, self.node)]:
             given = [*node.args, *(each.value for each in node.keywords)]
-            names += [
-                name for each in given for name in names_in(each) if re.search(r"model|client|prompt", name, re.I)
-            ]
+            written = (
+                ast.unparse(each) for each in given if isinstance(each, ast.Name | ast.Attribute | ast.Subscript)
+            )
+            names += filter(_NAMES_ROLE.search, written)
             place = getattr(node, "lineno", 0), getattr(node, "col_offset", 0)
             names += [*names_in(node.func), result_names(module.place.text).get(place, "")]
         return names

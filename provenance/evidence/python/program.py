@@ -112,11 +112,11 @@ class Program:
         ruled_out = self._command.ruled_out | self._other_subcommands()
         self._follow_pending(lambda: self._uncalled(lambda node: node in self._referenced and node not in ruled_out))
         found, trains = self._keep(script), bool(self._command.sinks)
+        printed = tuple(sorted(self._command.printed, key=lambda each: (each.fact.evidence.cite, each.name)))
         self._sweep(script)
         self._scripts.steps += self.steps
-        return Followed(
-            frozenset(self._command.declared), frozenset(each.name for each in found if not each.is_call), trains
-        )
+        names = frozenset(each.name for each in found if not each.is_call)
+        return Followed(frozenset(self._command.declared), names, trains, printed)
 
     def _other_subcommands(self) -> set[ast.AST]:
         commands = {

@@ -42,6 +42,8 @@ class CommandLine:
     ruled_out: set[ast.AST] = field(default_factory=set)
     # The config that Hydra hands to the script.
     composed: "Value | None" = None
+    # The answers of models that it prints.
+    printed: set[Finding] = field(default_factory=set)
     # Where the run trains, and on data or not.
     sinks: list[tuple["Call", bool]] = field(default_factory=list)
 

@@ -102,7 +102,8 @@ def launched(site: Site, words: list[str], around: Surroundings) -> list[Finding
     _note_method(site, [program, *plain[:2]] if trainer else [], settings)
     findings = _inputs(site, plain, settings, purpose, trainer, by_flag=True) + _harness_tasks(site, program, settings)
     if followed:
-        return [finding for finding in findings if not _is_accounted_for(finding, followed, settings)]
+        printed = [Finding(each.fact, launches=set(each.launches)) for each in followed.printed]
+        return [finding for finding in findings if not _is_accounted_for(finding, followed, settings)] + printed
     if purpose == "training":
         for finding in around.piped:
             findings.append(Finding(replace(finding.fact, use=purpose), finding.may_be_local, {launch}))
