@@ -14,8 +14,10 @@ from provenance.checks.chain import saved_checks, training_checks
 from provenance.checks.claims import claims_checks, with_unsure_claims_asked
 from provenance.checks.cleaning import copy_checks
 from provenance.checks.counts import rebuilt_count_checks, submitted_count_checks
+from provenance.checks.credential import dump_checks, key_checks
 from provenance.checks.evidence import evidence_checks
 from provenance.checks.fetched import fetched_checks, shipped_digest_checks
+from provenance.checks.generation import generation_checks
 from provenance.checks.inputs import field_checks, input_checks
 from provenance.checks.lineage import lineage_checks
 from provenance.checks.outcome import with_waivers
@@ -25,6 +27,7 @@ from provenance.checks.pattern import pattern_checks
 from provenance.checks.progress import progress_checks
 from provenance.checks.rebuild import lock_checks, rebuilt_overlap_checks, undrawn_checks, written_checks
 from provenance.checks.replay import draw_checks, failed_step_checks
+from provenance.checks.serving import serving_checks
 from provenance.checks.split import split_checks
 from provenance.checks.steps import bypassed_checks, refuted_checks, unconfirmed_checks
 from provenance.checks.tensors import tensor_checks
@@ -47,6 +50,10 @@ SUBMISSION_CHECKS: CheckList[SubmissionAudit] = (
     submitted_count_checks,
     split_checks,
     acquisition_checks,
+    generation_checks,
+    serving_checks,
+    key_checks,
+    dump_checks,
     lineage_checks,
     read_checks,
     artifact_checks,

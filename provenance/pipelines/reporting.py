@@ -41,6 +41,8 @@ class Particulars:
     # Files to write beside the report, and the flow's parameters that stand for something else than they say.
     more_outputs: Mapping[str, bytes] = field(default_factory=dict)
     request: Mapping[str, Any] = field(default_factory=dict)
+    # The values of keys that the code holds.
+    secrets: Collection[str] = ()
 
 
 def _report(setup: Setup, audit: Audit, checks: Sequence[Check], own: Particulars, flow_run: str | None) -> Report:
@@ -78,7 +80,7 @@ def write_report(
     """Make the report fit to be shown, and write its files if the request names a folder."""
     hits, request = audit.hits.table, {**setup.parameters, **own.request}
     report = without_gated_text(_report(setup, audit, checks, own, flow_run), hits, audit.benchmarks.index)
-    report = without_secrets(without_local_paths(report, stand_ins(request, setup.policy)))
+    report = without_secrets(without_local_paths(report, stand_ins(request, setup.policy)), own.secrets)
     if setup.out:
         write_outputs(report, hits, setup.out, request, setup.signer, own.more_outputs)
     if setup.remote_out:

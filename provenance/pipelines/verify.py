@@ -163,6 +163,7 @@ def _particulars(audit: SubmissionAudit, plan: VerifyPlan, claims: Claims) -> Pa
     citable: list[Citable] = [audit.manifest, *searched, *declaring]
     ledger = audit.replay.ledger if audit.replay else []
     own = Particulars(audit.manifest.value.name, audit.manifest, inputs, citable, audit.submission.passed_over, ledger)
+    own = replace(own, secrets=audit.evidence.facts.secrets)
     if not plan.is_of_folder:
         return own
     place = Path(plan.setup.out or "") if claims.draft else audit.manifest.folder

@@ -13,6 +13,7 @@ from provenance.evidence.method import tells_of_method
 from provenance.evidence.place import Followed, Place, Site
 from provenance.evidence.references import names_benchmark
 from provenance.evidence.settings import Settings, first, names_output, sets_training, sources_named, trainer_sources
+from provenance.evidence.shell.outside import served_module
 from provenance.evidence.targets import HOLE, Target, is_model_api, is_url, known, locate
 from provenance.evidence.trainers import Trainer, trainer_of
 from provenance.evidence.uses import first_use, use_named
@@ -46,6 +47,8 @@ def _is_rows(word: str) -> bool:
 
 def _started(words: list[str]) -> list[str]:
     """The words from the script or module that an interpreter or a launcher starts."""
+    if module := served_module(words):
+        return [module]
     starts = _STARTS_SCRIPTS.fullmatch(posixpath.basename(words[0])) or not _START_VERBS.isdisjoint(words[1:3])
     for position, word in enumerate(words[:-1] if starts and not trainer_of(" ".join(words[:6])) else ()):
         following = words[position + 1]
@@ -70,6 +73,7 @@ def launched(site: Site, words: list[str], around: Surroundings) -> list[Finding
     trainer, caller = trainer_of(" ".join([posixpath.basename(program), *arguments[:6]])), site.place
     known_from = "script" if caller.launch.known_from == "config" else caller.launch.known_from
     launch = Launch(program, site.evidence, known_from, arguments, around.environment, around.folder)
+    caller.search.scripts.started.setdefault(caller.launch, []).append(launch)
     site = replace(caller, started_by=launch).showing(caller.lines).at(site.line, site.last)
     followed = None
     if not trainer and (started is not words or "/" in program or "." in program):
@@ -98,7 +102,8 @@ def launched(site: Site, words: list[str], around: Surroundings) -> list[Finding
     _note_method(site, [program, *plain[:2]] if trainer else [], settings)
     findings = _inputs(site, plain, settings, purpose, trainer, by_flag=True) + _harness_tasks(site, program, settings)
     if followed:
-        return [finding for finding in findings if not _is_accounted_for(finding, followed, settings)]
+        printed = [Finding(each.fact, launches=set(each.launches)) for each in followed.printed]
+        return [finding for finding in findings if not _is_accounted_for(finding, followed, settings)] + printed
     if purpose == "training":
         for finding in around.piped:
             findings.append(Finding(replace(finding.fact, use=purpose), finding.may_be_local, {launch}))
