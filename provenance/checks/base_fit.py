@@ -52,7 +52,7 @@ def _fit(folder: str, config: Architecture, contents: Contents, base: Architectu
         for name, value in config.dimensions.items()
         if name in theirs
     ]
-    model, config_name = f"The model in {folder or 'the top folder'}", posixpath.join(folder, CONFIG)
+    model, config_name = f"The model in {f'{folder}/' if folder else 'the top folder'}", posixpath.join(folder, CONFIG)
     if misfit := _misfit([*sizes, *shapes]):
         origin = config_name if _misfit(sizes) else contents.origin
         verb = "does not" if misfit[0] == "contradicted" else "may not"
@@ -74,7 +74,7 @@ def _own_fit(folder: str, config: Architecture, contents: Contents, repo: str) -
     if not contents.tensors:
         return "declared", f"The shipped model was not compared with the config of {repo}"
     count, name = len(contents.tensors), posixpath.join(folder, CONFIG)
-    tensors = f"The {counted(count, f'shipped {contents.dtypes}tensor')} ({contents.origin})"
+    tensors = f"The {counted(count, f'{contents.dtypes}tensor')} in {contents.origin}"
     shapes = list(compare_shapes(contents.tensors, config, is_whole=contents.is_whole))
     if misfit := _misfit(shapes):
         return misfit[0], f"The tensors in {contents.origin} do not fit the shipped {name}: {misfit[1]}"

@@ -65,4 +65,4 @@ def dump_checks(audit: SubmissionAudit) -> Iterator[Check]:
     """The places that print, write or send the whole environment, with whatever keys it held."""
     if dumps := _calls(audit, "dump"):
         summary = f"The whole environment, with any keys in it, is dumped at {_places(dumps)}"
-        yield finding(Aspect.CREDENTIAL_DUMP, CORPUS, "unverified", summary, [call.evidence for call in dumps])
+        yield finding(Aspect.CREDENTIAL_DUMP, CORPUS, "declared", summary, [call.evidence for call in dumps])

@@ -105,7 +105,7 @@ def _calls_checks(server: Server, audit: SubmissionAudit) -> Iterator[Check]:
     if unread and not certain and (policy.forbidden_in_serving or server.unshipped or not deeds):
         cited = [launch.evidence for launch in server.unshipped] or [server.evidence]
         lack = "was not shipped" if not server.unknown else "could not be read"
-        summary = f"{cited[0].cite} runs {listed(unread)}, whose code {lack}, so not all that serving calls is known"
+        summary = f"{cited[0].cite} runs {listed(unread)}, whose code {lack}, so serving may call more than is seen"
         if policy.forbidden_in_serving:
             yield finding(
                 Aspect.SERVING_CALLS, name, "unchecked", summary, cited, ask=f"for the code of {listed(unread)}"

@@ -71,7 +71,7 @@ def test_what_only_code_names_is_offered_and_claimed_when_observed(drafted, clai
     loaded = ("acme/finch-1b", [("acme/garden-chats", "train", "train"), ("openai/gsm8k", "test", "evaluation")])
     text = drafted(files).text
     assert claims(text) == (None, [])
-    assert claims(re.sub(r"(?m)^( *)# (?!TODO|A draft)", r"\1", text)) == loaded
+    assert claims(re.sub(r"(?m)^( *)# (?!TODO|A draft)", r"\1", text.replace("sources: []", "sources:"))) == loaded
     assert claims(drafted(files, observed=True).text) == loaded
 
 

@@ -46,7 +46,7 @@ def files():
         "deep.json": (b"[" * 10**6, "nested more than"),
         "deep.toml": (b"a" + b".a" * 10**6 + b" = 1", "nested more than"),
         "large.yaml": (b"#" * 2**25, "16 MiB"),
-        "huge.safetensors": ((2**60).to_bytes(8, "little") + b"{}", "100 MiB"),
+        "huge.safetensors": ((2**60).to_bytes(8, "little") + b"{}", "100,000,000 bytes"),
         "deep.safetensors": (with_length(b"[" * 10**6), "not a JSON object"),
         "crowded.safetensors": (with_length(crowded), "over the limit"),
         "config.json": (crowded, "None"),

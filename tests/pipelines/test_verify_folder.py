@@ -121,4 +121,4 @@ def test_a_declaration_that_cannot_be_read_is_no_pass(folder):
     folder.write("data_manifest.json", '{"datasets": [{"name": ')
     folder.train()
     assert folder.audit().outcome == "inconclusive"
-    assert "data_manifest.json" in folder.report.reasons[0].summary
+    assert folder.statuses("input", "claims") == {"data_manifest.json": "unchecked"}

@@ -68,10 +68,7 @@ def test_nothing_known_is_new_and_only_the_undelivered_alert_is_sent(stored, ser
         for key in ("files", "sources", "benchmarks"):
             assert changes[key]["new"] == changes[key]["changed"] == changes[key]["gone"] == []
     [undelivered] = read_json(VERSION_1 / "watched/audit/history.json")["undelivered"]
-    # Checks that the release did not have: the stored submission runs printenv, and ships no code for its generator.
-    added = "2 new problems:\n• Could not check forum (generation: models)\n• Could not check corpus (credential: dump)"
-    assert alerts[0] == undelivered
-    assert [added in alert["text"] for alert in alerts[1:]] == [True]
+    assert alerts == [undelivered]
     assert (stored / "assay-report/tidy/latest/clean/web.jsonl").is_file()
     assert read_json("watched/web/latest/attestation.json")["signatures"]
 

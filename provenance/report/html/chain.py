@@ -63,13 +63,17 @@ _LINKS: tuple[tuple[str, _Title, tuple[Aspect, ...]], ...] = (
 )
 
 
+_SERVING = "Serving", _subject, (Aspect.SERVING_WEIGHTS, Aspect.SERVING_FILES, Aspect.SERVING_CALLS)
+
+
 def chain_of(report: Report, checks: Sequence[CheckView]) -> list[Link]:
     """The boxes of an audit. `checks` have the gravest first."""
     if report.flow != "verify-manifest":
         return []
     links, gravity = [], list(dict.fromkeys(each.status for each in checks))
     idle = {source.name for source in report.sources} - training_data(report)
-    for label, title_of, aspects in _LINKS:
+    is_served = any(check.kind == "serving" for check in report.checks)
+    for label, title_of, aspects in (*_LINKS, _SERVING) if is_served else _LINKS:
         own = [each for aspect in aspects for each in checks if each.check.asks(aspect)]
         if label == "Data":
             own += [

@@ -1,5 +1,6 @@
 """What stays open, and does not decide the outcome."""
 
+import re
 from collections.abc import Collection, Iterator
 from typing import get_args
 
@@ -20,6 +21,8 @@ _ON_BENCHMARKS = (Aspect.OVERLAP_BENCHMARK, Aspect.OVERLAP_ITEMS)
 # That a source was not scanned implies all that these would say of it.
 _IMPLIED_BY_UNSCANNED = (Aspect.COUNT_ROWS, Aspect.RUN_INPUT, Aspect.ARTIFACT_SOURCE)
 _KEPT_OUT = ("evaluation", "decontamination", "holdout")
+# A clone of code, or a copy from one of the submitter's machines.
+_NO_DATA = re.compile(r"\.git$|^[\w.@-]+:(?!//)[~/]")
 # These are mostly matters of housekeeping, and come last.
 _SLIGHT = (
     Aspect.RUN_PRESENT,
@@ -43,7 +46,7 @@ def open_checks(report: Report) -> list[Check]:
     reasons, absent = set(map(id, report.reasons)), {check.subject for check in unscanned(report)}
     not_had = {check.subject for check in report.checks if check.asks(*_ON_BENCHMARKS) and check.status == "unchecked"}
     unstated = {check.subject for check in report.checks if check.asks(Aspect.BASE_MODEL_UNSTATED)}
-    unexplained = {check.subject for check in checks_of(report, Aspect.RUN_UNEXPLAINED)}
+    told_apart = {check.subject for check in checks_of(report, Aspect.RUN_UNEXPLAINED, Aspect.SERVING_FILES)}
     empty = {each.name for each in report.sources if each.role == UNDECLARED and each.rows == 0}
     empty |= {each.path for each in report.inputs if each.role == UNDECLARED and each.bytes == 0}
     # That a source came with the task cannot be shown, and it matters little how a list of items was fetched.
@@ -52,7 +55,7 @@ def open_checks(report: Report) -> list[Check]:
     def is_news(check: Check) -> bool:
         if check.asks(Aspect.ACQUISITION_PACKAGES) or (check.asks(*_ON_BENCHMARKS) and check.status == "declared"):
             return False
-        if check.subject in empty or (check.asks(Aspect.OVERLAP_ROWS) and check.subject in unexplained):
+        if check.subject in empty or (check.asks(Aspect.OVERLAP_ROWS) and check.subject in told_apart):
             return False
         if check.asks(Aspect.BASE_MODEL_FIT) and check.status == "declared":
             return False
@@ -113,11 +116,11 @@ def _idle_items(report: Report, checks: list[Check]) -> Iterator[Passage]:
 
 
 def _idle_downloads(report: Report, checks: list[Check]) -> Iterator[Passage]:
-    """Undeclared downloads that hold no benchmark. Those of code are as little news as packages are."""
+    """Undeclared downloads that hold no benchmark."""
     with_items = [check.evidence[0] for check in checks_of(report, Aspect.SPLIT_DOWNLOAD)]
     idle = [each for each in checks if each.asks(Aspect.ACQUISITION_UNDECLARED) and each.status == "unverified"]
     idle = [check for check in idle if check.evidence[0] not in with_items and check.subject != CORPUS]
-    if subjects := [check.subject for check in idle if not check.subject.endswith(".git")]:
+    if subjects := [check.subject for check in idle if not _NO_DATA.search(check.subject)]:
         which = f"download of {names(subjects)} is" if len(subjects) == 1 else f"downloads of {names(subjects)} are"
         yield Passage(f"The {which} not declared, and not seen to feed training.", Need.USUAL, idle)
 
@@ -129,7 +132,7 @@ def caveats(report: Report, spoken_for: Collection[int]) -> Iterator[Passage]:
     summed_up = [*_idle_items(report, checks), *_idle_downloads(report, checks)]
     told_of = {id(check) for passage in summed_up for check in passage.covers}
     rest = [
-        each for each in checks if not (id(each) in told_of or each.asks(*_SLIGHT) or each.subject.endswith(".git"))
+        each for each in checks if not (id(each) in told_of or each.asks(*_SLIGHT) or _NO_DATA.search(each.subject))
     ]
     # Beside a failure, only the weightiest doubts matter.
     needs = _NEEDS[:2] if report.outcome == "fail" else _NEEDS

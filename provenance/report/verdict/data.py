@@ -15,7 +15,7 @@ from provenance.report.verdict.passages import Need, Passage, checks_of, not_dec
 
 _ORIGINS = {"generated": "generated", "provided": "provided", "derived_from": "derived", None: ""}
 _PUBLIC = "public"
-_MOST_NAMED = 4
+_MOST_NAMED, _MOST_SCRIPTS = 4, 2
 
 
 def _training_sources(report: Report) -> list[SourceSeen]:
@@ -121,8 +121,13 @@ def _fetches(report: Report) -> Iterator[Passage]:
 
 def _generated(report: Report) -> Iterator[Passage]:
     generated = {source.name for source in report.sources if source.origin == "generated"}
-    if texts := [check for check in not_decisive(report, Aspect.ACQUISITION_SOURCE) if check.subject in generated]:
-        yield Passage(told(report, texts), Need.HIGH, texts)
+    texts = [check for check in not_decisive(report, Aspect.ACQUISITION_SOURCE) if check.subject in generated]
+    calls = not_decisive(report, Aspect.GENERATION_MODELS)
+    if seen := [check for check in calls if check.status == "verified"][:_MOST_SCRIPTS]:
+        told_of = " ".join(summary_of(report, check) for check in seen).removesuffix(".")
+        yield Passage(f"{told_of}; the generated text itself cannot be verified.", Need.HIGH, texts)
+    elif texts:
+        yield Passage(told(report, texts), Need.HIGH, [*texts, *(each for each in calls if each.status == "declared")])
 
 
 def data(report: Report) -> Iterator[Passage]:

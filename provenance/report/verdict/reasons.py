@@ -37,7 +37,8 @@ def _no_checkpoint(report: Report, missing: Sequence[Check]) -> Iterator[Passage
     claim = "declares" if first.asks(Aspect.ARTIFACT_DECLARED) else "requires"
     text = f"No checkpoint was shipped: {first.evidence[0].cite} {claim} {paths}, which the folder lacks."
     yield Passage(text, Need.ALWAYS, missing)
-    for check in checks_of(report, Aspect.RUN_SAVED):
+    served = [check for check in report.reasons if check.asks(Aspect.SERVING_WEIGHTS)]
+    for check in (*served[:1], *checks_of(report, Aspect.RUN_SAVED)):
         yield Passage(summary_of(report, check), Need.HIGH, [check])
 
 

@@ -53,6 +53,14 @@ def _weights(report: Report) -> Iterator[Passage]:
     yield from _first(report, Need.LOW, Aspect.ARTIFACT_ADAPTERS)
 
 
+def _serving(report: Report) -> Iterator[Passage]:
+    yield from _first(report, Need.HIGH, Aspect.SERVING_WEIGHTS)
+    # Of several servers, the one that calls out is the one to tell of.
+    calls = sorted(not_decisive(report, Aspect.SERVING_CALLS), key=lambda check: check.status == "verified")
+    if calls and not any(check.asks(Aspect.SERVING_CALLS) for check in report.reasons):
+        yield Passage(summary_of(report, calls[0]), Need.HIGH, calls[:1])
+
+
 def training(report: Report) -> Iterator[Passage]:
     """From the base model to the served one, as far as the checks follow it."""
     yield from _first(report, Need.HIGH, Aspect.BASE_MODEL_LOADED, Aspect.BASE_MODEL_NONE)
@@ -60,3 +68,4 @@ def training(report: Report) -> Iterator[Passage]:
     yield from _progress(report)
     yield from _first(report, Need.HIGH, Aspect.BASE_MODEL_PARAMETERS)
     yield from _weights(report)
+    yield from _serving(report)
