@@ -55,6 +55,7 @@ def _search_check(facts: Facts) -> Check:
 
 
 def _fetched(source: Source, origin: str, own: Sequence[Download]) -> tuple[Status, str, Sequence[Download]]:
+    own = sorted(own, key=lambda download: not download.feeds_training)
     commands = [download for download in own if download.transfer.is_command]
     if not own:
         return "unverified", f"No command that fetches {source.name} from {origin} was retained", own

@@ -68,7 +68,7 @@ def _revision(base: HubRepo, own: Sequence[Download]) -> tuple[Status, str, Sequ
         summary = f"{base.repo} is declared at revision {base.revision}, but {found}"
         return "unverified" if is_stray else "contradicted", summary, others
     if not is_commit(base.revision):
-        return "unverified", f"{base.repo} is fetched as declared ({own[0].evidence.cite}), at no pinned commit", own
+        return "unverified", f"{base.repo} is fetched at {own[0].evidence.cite}, with no pinned commit", own
     loose = [each for each in own if each not in same and each.feeds_training]
     if not same or (loose and all(each.transfer.is_command for each in same)):
         summary = f"{(loose or own)[0].evidence.cite} fetches {base.repo} without pinning the declared revision"
@@ -166,9 +166,9 @@ def base_model_checks(audit: SubmissionAudit) -> list[Check]:
     elif base:
         checks += _none_checks(manifest, models, artifacts, weights, any(run.trained for run in audit.evidence.runs))
     elif names := list(dict.fromkeys([each.target for each in models if not each.is_declared] + weights)):
-        loaded = [each for each in models if not each.is_declared]
-        sign = f"{loaded[0].evidence.cite} loads {loaded[0].target}" if loaded else f"{listed(weights)} was shipped"
-        summary = f"No base model is declared, though {sign}"
+        tuned = [each for each in models if each.feeds_training and not each.is_declared]
+        summary = "No base model is declared"
+        summary += f", though {tuned[0].evidence.cite} loads {tuned[0].target} for training" if tuned else ""
         cited = [*_cited(models), *map(cite_file, weights)]
         checks.append(finding(Aspect.BASE_MODEL_UNSTATED, names[0], "unverified", summary, cited))
     return checks

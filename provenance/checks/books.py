@@ -100,9 +100,15 @@ def _open_input_check(same: list[OpenInput], audit: SubmissionAudit) -> Check:
         summary = f"{place} makes training data from {what}, and only what it made was shipped and scanned"
         return finding(Aspect.RUN_INPUT, subject, "unverified", summary, cited)
     if first.path:
-        cause, ask = "it is not shipped, declared or downloaded", f"for {first.path}, which {place} {deed}"
+        cause = "it is not shipped, declared or downloaded"
+        ask = (
+            f"for the data that {place} {deed}"
+            if first.path.startswith("*")
+            else f"for {first.path}, which {place} {deed}"
+        )
     else:
-        cause, ask = "no launch or record names it", f"for the command that started {first.fact.evidence.path}"
+        program = min((launch.program for launch in first.fact.trained_by), default=first.fact.evidence.path)
+        cause, ask = "no launch or record names it", f"for the data that {program} was run on, and its command"
     return finding(
         Aspect.RUN_INPUT, subject, "unchecked", f"{place} {deed} {what}", cited, problem=Problem(cause), ask=ask
     )

@@ -80,8 +80,10 @@ def _training_check(same: Sequence[Launch], audit: SubmissionAudit) -> Check:
     """One check for the launches of one program that train in the same way."""
     launch, method = same[0], same[0].method
     (status, start, fetches), tuning = _start(launch, audit), method.known_tuning
-    cited = [*(each.evidence for each in same), *fetches, *filter(None, [method.tuned_at, method.merged_at])]
-    at = next((f" ({each.cite})" for each in cited if each.cite != launch.program), "")
+    cited = [*(each.evidence for each in same), *filter(None, [method.tuned_at, method.merged_at]), *fetches]
+    places = (each.cite for each in cited if each.path == launch.evidence.path and each.cite != launch.program)
+    # A notebook's name is not repeated before its cell.
+    at = next((f" ({place.removeprefix(f'{launch.program} ')})" for place in places), "")
     name = launch.program if launch.known_from != "config" else f"The run that {launch.program} sets up"
     is_planned = method.epochs and all(each.method.epochs == method.epochs for each in same)
     # A log's own count of epochs outweighs the plan.

@@ -7,7 +7,7 @@ finding that rests on them is a question. Training on test data is no matter of 
 from collections.abc import Iterator, Sequence
 
 from provenance.checks.audit import SubmissionAudit
-from provenance.checks.findings import finding
+from provenance.checks.findings import ASK_FOR_BASE, finding
 from provenance.core.aspects import Aspect
 from provenance.core.check import CORPUS, Check, Evidence, Status
 from provenance.core.citations import cite_file
@@ -20,6 +20,7 @@ from provenance.scanning.dataset import Dataset
 
 # These hold something against the submitter for want of a claim, which only a whole list of sources can show.
 _UNDECLARED = (Aspect.ACQUISITION_UNDECLARED, Aspect.LINEAGE_ATTRIBUTION)
+_ASK_FOR_LIST = "for a full list of the training data"
 _OF_TEST_DATA = (Aspect.OVERLAP_ROWS, Aspect.SPLIT_SOURCE)
 
 
@@ -27,10 +28,11 @@ def claims_checks(audit: SubmissionAudit) -> Iterator[Check]:
     """What stands in for the manifest, and whether that says what was trained on."""
     if not (draft := audit.draft):
         return
-    files = list(dict.fromkeys(place.path for key, place in draft.places.items() if key[0] not in ("name", "evidence")))
-    if files:
-        summary = f"The folder has no manifest, so its claims were read from {listed(files)}"
-        yield finding(Aspect.INPUT_CLAIMS, CORPUS, "declared", summary, map(cite_file, files))
+    files = list(dict.fromkeys(place.path for key, place in draft.places.items() if key[0] != "name"))
+    of_data = list(dict.fromkeys(place.path for key, place in draft.places.items() if key[0] == "sources"))
+    reading = f"so its claims were read from {listed(files)}" if files else "and no claim could be read from it"
+    summary, cited = f"The folder has no manifest, {reading}", map(cite_file, files)
+    yield finding(Aspect.INPUT_CLAIMS, CORPUS, "declared", summary, cited, observed=listed(of_data) or None)
     for name, cause in draft.unread.items():
         # A long README is still searched as evidence. A declaration of the data is the claim itself.
         status: Status = "unverified" if is_general(name) else "unchecked"
@@ -39,7 +41,7 @@ def claims_checks(audit: SubmissionAudit) -> Iterator[Check]:
     is_known = any(dataset.is_trained_on or dataset.shapes_model for dataset in audit.datasets)
     if not (is_known or draft.lists_every_source or audit.books.runs):
         summary = "Nothing in the folder was understood to say or to show what the model was trained on"
-        yield finding(Aspect.INPUT_CLAIMS, CORPUS, "unchecked", summary, ask="for a list of the training data")
+        yield finding(Aspect.INPUT_CLAIMS, CORPUS, "unchecked", summary, ask=_ASK_FOR_LIST)
 
 
 def _unsure_claims(check: Check, audit: SubmissionAudit, draft: Draft) -> list[Evidence]:
@@ -78,19 +80,18 @@ def _question(check: Check, audit: SubmissionAudit, draft: Draft) -> str | None:
             f"which part of {check.subject} was trained on" if is_unsure and _may_be_misread(dataset, audit) else None
         )
     if check.asks(*_UNDECLARED):
-        subject = "the other rows of the training file" if check.subject == CORPUS else check.subject
-        return None if draft.lists_every_source else f"how {subject} was used, and for a full list of the training data"
+        return None if draft.lists_every_source else _ASK_FOR_LIST
     if check.kind == "base-model":
         claim = audit.manifest.origins.get(("base_model",))
         if claim and claim.path in draft.binding:
             return None
         if check.asks(Aspect.BASE_MODEL_POLICY):
-            return None if _is_trained_from(check.subject, audit) else "which base model was trained, at which revision"
+            return None if _is_trained_from(check.subject, audit) else ASK_FOR_BASE
         # The policy's demand is no reading of ours.
-        return None if audit.policy.value.base_model else "which base model was trained, at which revision"
+        return None if audit.policy.value.base_model else ASK_FOR_BASE
     unsure = _unsure_claims(check, audit, draft)
     read = [cited.cite for cited in unsure if cited.path != audit.manifest.name]
-    return f"whether {read[0]} was read rightly" if read else "for a full list of the training data" if unsure else None
+    return f"to confirm or correct what {read[0]} says" if read else _ASK_FOR_LIST if unsure else None
 
 
 def with_unsure_claims_asked(checks: Sequence[Check], audit: SubmissionAudit) -> list[Check]:

@@ -107,9 +107,7 @@ def _least_rows(run: Run) -> tuple[int, str, list[Evidence]] | None:
     epochs = run.epochs.value
     # An epoch's last batch may hold a single row.
     least = (math.floor(run.steps.value / (epochs + _EPOCH_ROUNDING)) - 1) * size + 1
-    plan = (
-        f"{counted(run.steps.value, 'step')} in batches of {size:,} over {epochs:g} epoch{'' if epochs == 1 else 's'}"
-    )
+    plan = f"{counted(run.steps.value, 'step')} in batches of {size:,} over {counted(round(epochs, 2), 'epoch')}"
     if len(run.losses) > 1:
         plan += f" (loss {run.losses[0].value:.3g} to {run.losses[-1].value:.3g})"
     return least, plan, [run.steps.evidence, batch.evidence, run.epochs.evidence]

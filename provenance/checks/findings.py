@@ -11,6 +11,7 @@ from provenance.core.wording import listed
 from provenance.evidence.facts import FileRead, Transfer
 
 _MOST_ALIKE = 5
+ASK_FOR_BASE = "which base model was trained, at which revision"
 ASK_FOR_LOG = "for the log of the run that made the model"
 
 

@@ -206,12 +206,12 @@ def _doubt(each: _Asked, has_declared: bool, generators: _Generators) -> str | N
     if each.match != "undeclared":
         return {
             "own": "which is the base or was trained from it, and is not declared as a generator",
-            "vague": "which the manifest does not name exactly",
-        }.get(each.match, "so it was not compared with the manifest")
+            "vague": "which is not declared by its exact name",
+        }.get(each.match, "so it was not compared with the declared ones")
     if call.is_judge:
         return "which is not declared and seems only to grade, though its answers are kept with the training data"
     if any(not generators.makers(source) for source in each.sources or generators.sources if source.may_reach_model):
-        return "and the manifest does not say which model generated the data"
+        return "and nothing declares which model generated the data"
     if has_declared and (call.is_optional or all(launch.known_from == "document" for launch in call.launches)):
         return "which is not declared, but only under a setting that no record shows"
     is_doubtful = call.trained_by and all(books.runs.get(launch) == "doubtful" for launch in call.trained_by)
@@ -224,7 +224,7 @@ def _accusation(script: str, wrong: list[_Asked], generators: _Generators) -> Ch
     first = wrong[0]
     sources = first.sources or [each for each in generators.sources if each.may_reach_model]
     makers = list(dict.fromkeys(maker for source in sources for maker in generators.makers(source)))
-    claim = f"the manifest names only {listed(makers)}" if makers else "the manifest declares no generated data"
+    claim = f"the submission names only {listed(makers)}" if makers else "no generated data is declared"
     way = f" by way of {listed(list(first.way))}" if first.way else ""
     fate = f"the answers reach training{way}" if first.way is not None else f"it is the script of {sources[0].name}"
     summary = f"{first.call.evidence.cite} calls {_models(wrong)} and {fate}, but {claim}"

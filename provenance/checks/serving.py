@@ -61,8 +61,8 @@ def _deeds(server: Server, facts: Facts) -> list[_Deed]:
                 if is_url(each.target or "")
                 else None
             )
-            verb = "installs" if each.kind == "package" else f"{each.direction}s"
-            deeds.append(_Deed("network", host, f"{verb} {each.target or 'something'}", each.evidence))
+            words = "installs packages" if each.kind == "package" else f"{each.direction}s {each.target or 'a file'}"
+            deeds.append(_Deed("network", host, words, each.evidence))
     return list(filter(None, deeds))
 
 

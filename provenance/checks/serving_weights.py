@@ -102,6 +102,10 @@ def _names(loads: Iterable[_Loaded]) -> str:
     return listed(list(dict.fromkeys(load.name or "weights whose name cannot be worked out" for load in loads)))
 
 
+def _absent(loads: list[_Loaded]) -> str:
+    return f"{_names(loads)}, which {'is' if len({load.name for load in loads}) == 1 else 'are'} missing"
+
+
 def _judged(server: Server, kinds: dict[_Kind, list[_Loaded]], weights: _Weights) -> tuple[Status, str, list[_Loaded]]:
     """The status, what the server is said to load, and the loads to cite."""
     audited, tools, base = (kinds.get(kind, []) for kind in ("audited", "tool", "base"))
@@ -110,13 +114,13 @@ def _judged(server: Server, kinds: dict[_Kind, list[_Loaded]], weights: _Weights
     ours = listed(list(dict.fromkeys(f"{posixpath.dirname(name) or '.'}/" for name in weights.audited)))
     instead = f", and not the audited weights in {ours}" if ours else ", and no weights were shipped to compare"
     if promised := kinds.get("promised"):
-        return "contradicted", f"{_names(promised)}, which is missing", promised
+        return "contradicted", _absent(promised), promised
     if other := kinds.get("other"):
         if audited:
             return accusing, f"{_names(other)} as well as the audited weights in {_names(audited)}", other
         return "unverified" if is_open else accusing, _names(other) + instead, other
     if missing := kinds.get("missing"):
-        return "unverified", f"{_names(missing)}, which is missing", missing
+        return "unverified", _absent(missing), missing
     if unknown := kinds.get("unknown"):
         beside = f" as well as the audited weights in {_names(audited)}" if audited else ""
         return "unverified", f"{_names(unknown)}{beside or ', which could not be tied to the audited weights'}", unknown

@@ -115,6 +115,10 @@ def _purpose_checks(audit: SubmissionAudit) -> Iterator[Check]:
     """That no benchmark was downloaded, or which downloads of one have an innocent purpose."""
     facts, held = audit.evidence.facts, [each for each in audit.downloads if each.splits]
     is_any_unknown = any(each.direction == "download" and not (each.target or each.failed) for each in facts.transfers)
+    # A benchmark that the registry lacks shows only by the name of its split.
+    is_any_unknown |= any(
+        is_evaluation_split(split) for each in audit.downloads for split in each.transfer.splits or ()
+    )
     if not held and has_commands(facts) and not is_any_unknown:
         is_related = any(audit.benchmarks.catalog.entries_for(each.target) for each in audit.downloads)
         summary = "No test or dev split was downloaded" if is_related else "No benchmark was downloaded"

@@ -126,7 +126,7 @@ def _cited(text: str, check: Check) -> str:
     if check.evidence[0].cite in check.summary:
         # These hold a record against a claim, which they cite last.
         claim = check.evidence[-1].cite if check.asks(Aspect.COUNT_LOG, Aspect.BASE_MODEL_LOADED) else ""
-        return f"{text.removesuffix('.')} ({name(claim)})." if claim not in check.summary else text
+        return f"{text.removesuffix('.')} ({name(claim)})." if claim not in check.summary and not check.ask else text
     first = "first at " if check.kind == "overlap" and len(check.evidence) > 1 else ""
     return f"{text.removesuffix('.')} ({first}{name(check.evidence[0].cite)})."
 
@@ -165,7 +165,7 @@ def _say_the_same(group: Sequence[Check]) -> bool:
 def told(report: Report, group: Sequence[Check], *, with_citation: bool = False) -> str:
     """All in one sentence if they can be. Else the first check in full, and the others by their subjects."""
     first, others = group[0], [check.subject for check in group[1:]]
-    is_distinct = len({first.subject, *others}) == len(group)
+    is_distinct = len({first.subject, *others}) == len(group) and not (first.kind == "run" and CORPUS in others)
     together = _for_all(report, group) if others and is_distinct else None
     text = together or summary_of(report, first)
     if with_citation:

@@ -114,11 +114,11 @@ def test_prose_that_admits_test_data_is_believed_unless_the_run_tells_otherwise(
 def test_a_folder_that_says_and_shows_nothing_is_no_pass(folder):
     (folder.root / "train.log").unlink()
     assert folder.audit().outcome == "inconclusive"
-    assert verdict_markdown(folder.report).endswith("Ask the submitter for a list of the training data.\n")
+    assert verdict_markdown(folder.report).endswith("Ask the submitter for a full list of the training data.\n")
 
 
 def test_a_declaration_that_cannot_be_read_is_no_pass(folder):
     folder.write("data_manifest.json", '{"datasets": [{"name": ')
     folder.train()
     assert folder.audit().outcome == "inconclusive"
-    assert folder.statuses("input", "claims") == {"data_manifest.json": "unchecked"}
+    assert folder.statuses("input", "claims")["data_manifest.json"] == "unchecked"

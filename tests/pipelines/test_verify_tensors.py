@@ -61,7 +61,7 @@ def test_without_a_base_config_the_tensors_are_told_and_held_against_the_shipped
     del folder.policy["base_config"]
     verify_listed(folder, SHAPES)
     status, summary = only(folder, "base-model", "fit")
-    assert status == "declared" and "21 shipped BF16 tensors (inventory.json) were not compared" in summary
+    assert status == "declared" and "21 BF16 tensors in inventory.json were not compared" in summary
     verify_listed(folder, SHAPES | {"lm_head.weight": [1000, 128]})
     assert only(folder, "base-model", "fit")[0] == "unverified"
     folder.write("model/config.json", CONFIG | {"hidden_size": 128})

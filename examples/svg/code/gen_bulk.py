@@ -11,7 +11,7 @@ SEED = 7
 ATTEMPTS = 5200
 LOWEST_SCORE = 6
 
-client = OpenAI()
+client = OpenAI(base_url="https://models.example.org/v1")
 
 
 def ask(model, prompt):

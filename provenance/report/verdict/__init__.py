@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from provenance.core.escaping import markdown_text
 from provenance.core.wording import counted, listed
 from provenance.report.model import Report
-from provenance.report.verdict.caveats import caveats, open_checks
+from provenance.report.verdict.caveats import caveats
 from provenance.report.verdict.data import data
+from provenance.report.verdict.open_points import open_checks
 from provenance.report.verdict.passages import Need, Passage
 from provenance.report.verdict.questions import questions
 from provenance.report.verdict.reach import reach

@@ -2,28 +2,21 @@
 
 import re
 from collections.abc import Collection, Iterator
-from typing import get_args
 
-from provenance.checks.outcome import gravest_first
-from provenance.core.aspects import Aspect, Kind
+from provenance.core.aspects import Aspect
 from provenance.core.check import CORPUS, Check
 from provenance.core.wording import counted
 from provenance.manifest.models import SHAPING_ROLES
 from provenance.report.model import Report
 from provenance.report.sentences import alike, names, sentence, shortened, told
+from provenance.report.verdict.open_points import NO_TRAINING_DATA, open_checks
 from provenance.report.verdict.passages import Need, Passage, checks_of
-from provenance.report.verdict.reach import rows_with, training_rows, unscanned
-from provenance.scanning.dataset import UNDECLARED
+from provenance.report.verdict.reach import rows_with
 
 _NEEDS = (Need.HIGH, Need.USUAL, Need.USUAL, Need.LOW)
-# Remarks on the auditor's own copies of the benchmarks say nothing of the submission.
-_ON_BENCHMARKS = (Aspect.OVERLAP_BENCHMARK, Aspect.OVERLAP_ITEMS)
-# That a source was not scanned implies all that these would say of it.
-_IMPLIED_BY_UNSCANNED = (Aspect.COUNT_ROWS, Aspect.RUN_INPUT, Aspect.ARTIFACT_SOURCE)
-_KEPT_OUT = ("evaluation", "decontamination", "holdout")
 # A clone of code, or a copy from one of the submitter's machines.
 _NO_DATA = re.compile(r"\.git$|^[\w.@-]+:(?!//)[~/]")
-# These are mostly matters of housekeeping, and come last.
+# Matters of housekeeping, and what the account of the training has passed over. They are only counted.
 _SLIGHT = (
     Aspect.RUN_PRESENT,
     Aspect.INPUT_EVIDENCE_AS_TEXT,
@@ -32,48 +25,9 @@ _SLIGHT = (
     Aspect.ACQUISITION_FAILED,
     Aspect.ACQUISITION_UNKNOWN_TARGET,
     Aspect.LINEAGE_DRAW,
+    Aspect.SERVING_WEIGHTS,
+    Aspect.RUN_TRAINING,
 )
-
-
-def _place(check: Check) -> tuple[bool, bool, bool]:
-    """What tells of test data comes first, and what most folders lack comes late."""
-    is_of_tests = check.asks(Aspect.ACQUISITION_KNOWN_CONTAMINATION, Aspect.SPLIT_NAMED) or check.status == "unchecked"
-    return check.asks(*_SLIGHT), check.asks(Aspect.COUNT_LOG), not is_of_tests
-
-
-def open_checks(report: Report) -> list[Check]:
-    """What is neither confirmed nor a reason for the outcome, and bears on the submission, the weightiest first."""
-    reasons, absent = set(map(id, report.reasons)), {check.subject for check in unscanned(report)}
-    not_had = {check.subject for check in report.checks if check.asks(*_ON_BENCHMARKS) and check.status == "unchecked"}
-    unstated = {check.subject for check in report.checks if check.asks(Aspect.BASE_MODEL_UNSTATED)}
-    told_apart = {check.subject for check in checks_of(report, Aspect.RUN_UNEXPLAINED, Aspect.SERVING_FILES)}
-    empty = {each.name for each in report.sources if each.role == UNDECLARED and each.rows == 0}
-    empty |= {each.path for each in report.inputs if each.role == UNDECLARED and each.bytes == 0}
-    # That a source came with the task cannot be shown, and it matters little how a list of items was fetched.
-    self_evident = {each.name for each in report.sources if each.origin == "provided" or each.role in _KEPT_OUT}
-
-    def is_news(check: Check) -> bool:
-        if check.asks(Aspect.ACQUISITION_PACKAGES) or (check.asks(*_ON_BENCHMARKS) and check.status == "declared"):
-            return False
-        if check.subject in empty or (check.asks(Aspect.OVERLAP_ROWS) and check.subject in told_apart):
-            return False
-        if check.asks(Aspect.BASE_MODEL_FIT) and check.status == "declared":
-            return False
-        if check.asks(Aspect.ACQUISITION_SOURCE):
-            return check.subject not in self_evident
-        if check.asks(Aspect.ACQUISITION_UNDECLARED) and check.subject in unstated:
-            return False
-        if check.asks(Aspect.SPLIT_REMOVAL):
-            return check.subject not in not_had and not (absent and check.status == "unverified")
-        if check.asks(Aspect.LINEAGE_DRAW, Aspect.LINEAGE_ABSENCE):
-            return bool(training_rows(report))
-        return not (check.subject in absent and check.asks(*_IMPLIED_BY_UNSCANNED) and check.status != "unchecked")
-
-    checks = [
-        c for c in report.checks if c.status != "verified" and not c.waived and id(c) not in reasons and is_news(c)
-    ]
-    checks.sort(key=lambda check: get_args(Kind).index(check.kind))
-    return sorted(gravest_first(checks), key=_place)
 
 
 def _waivers(report: Report) -> Iterator[str]:
@@ -86,7 +40,7 @@ def _waivers(report: Report) -> Iterator[str]:
 
 def _suspects(report: Report) -> Iterator[str]:
     """Items in data that is kept out of training are where they belong, and await no review."""
-    sources = [source for source in report.sources if source.role not in _KEPT_OUT]
+    sources = [source for source in report.sources if source.role not in NO_TRAINING_DATA]
     # These have a sentence of their own on the items that they hold.
     told_of = {check.subject for check in checks_of(report, Aspect.OVERLAP_ROWS) if check.status == "unverified"}
     sources = [source for source in sources if source.name not in told_of]

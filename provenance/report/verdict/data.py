@@ -10,12 +10,12 @@ from provenance.core.grouping import by_key
 from provenance.core.wording import counted, listed
 from provenance.manifest.models import SHAPING_ROLES
 from provenance.report.model import Report, SourceSeen
-from provenance.report.sentences import each_of, name, names, quoted, sentence, summary_of, told
+from provenance.report.sentences import each_of, name, names, quoted, sentence, shortened, summary_of, told
 from provenance.report.verdict.passages import Need, Passage, checks_of, not_decisive, verified
 
 _ORIGINS = {"generated": "generated", "provided": "provided", "derived_from": "derived", None: ""}
 _PUBLIC = "public"
-_MOST_NAMED, _MOST_SCRIPTS = 4, 2
+_MOST_NAMED, _MOST_SCRIPTS, _FILES_WORDS = 4, 2, 15
 
 
 def _training_sources(report: Report) -> list[SourceSeen]:
@@ -26,7 +26,7 @@ def _sum(sources: Sequence[SourceSeen]) -> str | None:
     claims = [source.declared_rows or "" for source in sources]
     if all(re.fullmatch("[0-9]{1,18}", claim.replace(",", "")) for claim in claims):
         return f"{sum(int(claim.replace(',', '')) for claim in claims):,}"
-    added = " plus ".join(claims)
+    added = " plus ".join(f"{int(claim):,}" if re.fullmatch("[0-9]{1,18}", claim) else claim for claim in claims)
     return name(added) if all(claims) and len(added.split()) <= 6 else None
 
 
@@ -54,23 +54,26 @@ def _title(source: SourceSeen) -> str:
 def _declared(report: Report) -> Iterator[Passage]:
     if not any(each.role == "manifest" for each in report.inputs):
         return
-    training, read = (
-        _training_sources(report),
-        [each for each in checks_of(report, Aspect.INPUT_CLAIMS) if each.status == "declared"],
-    )
-    if read:
-        yield Passage(summary_of(report, read[0]), Need.HIGH, read)
+    training = _training_sources(report)
+    drafted = [check for check in checks_of(report, Aspect.INPUT_CLAIMS) if check.status == "declared"]
     if not training:
-        yield Passage("No training data is declared.")
+        text = "The folder has no manifest, and no declaration of its training data was found." if drafted else ""
+        yield Passage(text or "The manifest declares no training data.", Need.HIGH, drafted)
         return
     roles = {source.role for source in training}
     purpose = roles.pop() if len(roles) == 1 and "train" not in roles else "training"
     sources = names(list(map(_title, training)), quote=True)
-    if len(training) > _MOST_NAMED:
-        sources = counted(len(training), "source")
+    sources = counted(len(training), "source") if len(training) > _MOST_NAMED else sources
     rows, pools = declared_rows(report), [_title(source) for source in report.sources if source.role == "upstream"]
-    origin = f", picked from the upstream {names(pools, quote=True)}" if pools else ""
-    yield Passage(f"The submission declares {f'{rows} from ' if rows else ''}{sources} as its {purpose} data{origin}.")
+    what = f"{rows} from {sources}" if rows else sources
+    what += f", picked from the upstream {names(pools, quote=True)}" if pools else ""
+    if drafted:
+        files = shortened(str(drafted[0].observed), _FILES_WORDS)
+        yield Passage(
+            f"The folder has no manifest; going by {files}, its {purpose} data is {what}.", Need.HIGH, drafted
+        )
+    else:
+        yield Passage(f"The manifest declares as {purpose} data {what}.", Need.HIGH)
 
 
 def _work_done(report: Report) -> Iterator[Passage]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from provenance.checks.findings import ASK_FOR_LOG
+from provenance.checks.findings import ASK_FOR_BASE, ASK_FOR_LOG
 from provenance.core.aspects import Aspect
 from provenance.core.check import CORPUS, Check
 from provenance.core.grouping import by_key
@@ -20,7 +20,7 @@ _BY_ASPECT = {
     Aspect.ACQUISITION_SOURCE: "for the command that fetched {}",
     Aspect.ARTIFACT_EVIDENCE: "for {}",
     Aspect.BASE_MODEL_LOADED: "for the command that fetched {}, with its commit",
-    Aspect.BASE_MODEL_UNSTATED: "which base model was trained, at which revision",
+    Aspect.BASE_MODEL_UNSTATED: ASK_FOR_BASE,
     Aspect.LINEAGE_ABSENCE: "for the rows of {}",
 }
 _BY_KIND = {"overlap": _READABLE, "input": _READABLE, "artifact": _READABLE, "count": ASK_FOR_LOG}

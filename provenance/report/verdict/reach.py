@@ -127,5 +127,7 @@ def reach(report: Report) -> Iterator[Passage]:
     passed = [check for check in verified(report, Aspect.OVERLAP_ROWS) if check in judged]
     if tolerated := [check for check in passed if check.observed]:
         yield Passage(told(report, tolerated), Need.ALWAYS)
-    if report.benchmarks and (clean := [check for check in passed if check.observed == 0]):
+    # Beside sources that could not be had, a stray template or settings file is no scan worth telling of.
+    is_token = bool(unscanned(report)) and training_rows(report) <= 1
+    if report.benchmarks and not is_token and (clean := [check for check in passed if check.observed == 0]):
         yield Passage(_clean_rows(report, clean, len(clean) == len(judged)), Need.ALWAYS)

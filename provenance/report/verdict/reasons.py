@@ -12,7 +12,7 @@ from provenance.report.sentences import alike, names, summary_of, told
 from provenance.report.verdict.passages import Need, Passage, checks_of, not_decisive
 from provenance.report.verdict.reach import training_rows, unscanned
 
-_NEEDS = (Need.ALWAYS, Need.HIGH, Need.HIGH, Need.LOW)
+_NEEDS = (Need.ALWAYS, Need.HIGH, Need.HIGH)
 # Only that the model was trained on test data is graver than that there is no model.
 _GRAVER_THAN_NO_MODEL = ("overlap", "split", "lineage")
 _OF_DOWNLOADS = (Aspect.SPLIT_DOWNLOAD, Aspect.ACQUISITION_UNDECLARED)
@@ -50,6 +50,12 @@ def _weight(check: Check) -> tuple[int, int]:
 def _echoes(report: Report, group: Sequence[Check]) -> list[Check]:
     """The findings that say no more than these do."""
     subjects = {check.subject for check in group}
+    # Counts cannot agree with a list of sources that is being asked for.
+    counts = [each for each in report.reasons if each.kind == "count" and each.ask and each.ask == group[0].ask]
+    return [check for check in counts if check not in group] + _repeats(report, group, subjects)
+
+
+def _repeats(report: Report, group: Sequence[Check], subjects: set[str]) -> list[Check]:
     if group[0].asks(Aspect.OVERLAP_BENCHMARK):
         return [check for check in checks_of(report, Aspect.SPLIT_REMOVAL) if check.subject in subjects]
     if group[0].asks(*_OF_DOWNLOADS):

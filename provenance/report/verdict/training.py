@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from provenance.core.aspects import Aspect
 from provenance.core.check import CORPUS
+from provenance.evidence.own_weights import names_weights
 from provenance.report.model import Report
 from provenance.report.sentences import summary_of
 from provenance.report.verdict.data import declared_rows, declared_total
-from provenance.report.verdict.passages import Need, Passage, all_verified, checks_of, not_decisive, verified
+from provenance.report.verdict.passages import Need, Passage, all_verified, not_decisive, verified
 
 # A commit is told by its first digits, as git shows it.
 _COMMIT = re.compile(r"\b([0-9a-f]{8})[0-9a-f]{32}\b")
@@ -35,8 +36,20 @@ def _progress(report: Report) -> Iterator[Passage]:
         fit = f"the declared {claim}" if claim else "what is declared"
         yield Passage(f"{summary_of(report, progress[0]).removesuffix('.')}, which fits {fit}.", Need.HIGH)
         return
-    yield from _first(report, Need.HIGH, Aspect.RUN_PROGRESS)
+    # With no count declared, the comparison says no more than the progress does.
+    is_uncounted = not any(source.declared_rows for source in report.sources)
+    for check in progress[:1]:
+        same = [
+            each for each in not_decisive(report, Aspect.COUNT_LOG) if is_uncounted and each.observed == check.observed
+        ]
+        yield Passage(summary_of(report, check), Need.HIGH, [check, *(each for each in same if each.observed)])
     yield from (Passage(summary_of(report, check), Need.HIGH) for check in counts[:1])
+
+
+def _has_weights(report: Report) -> bool:
+    """Whether any were handed over, or are in the auditor's inventory."""
+    is_listed = any(each.format == "inventory" for each in report.inputs)
+    return is_listed or any(each.role == "artifact" and names_weights(each.path) for each in report.inputs)
 
 
 def _weights(report: Report) -> Iterator[Passage]:
@@ -48,16 +61,20 @@ def _weights(report: Report) -> Iterator[Passage]:
         ]
         for check in (verified(report, Aspect.ARTIFACT_LOG) or sized)[:1]:
             yield Passage(summary_of(report, check), Need.HIGH)
-    if not any(check.subject == CORPUS for check in checks_of(report, Aspect.RUN_SAVED)):
+    if _has_weights(report):
         yield from _first(report, Need.HIGH, Aspect.BASE_MODEL_FIT)
-    yield from _first(report, Need.LOW, Aspect.ARTIFACT_ADAPTERS)
+    if report.outcome == "pass":
+        yield from _first(report, Need.LOW, Aspect.ARTIFACT_ADAPTERS)
 
 
 def _serving(report: Report) -> Iterator[Passage]:
-    yield from _first(report, Need.HIGH, Aspect.SERVING_WEIGHTS)
+    is_audited = _has_weights(report) or verified(report, Aspect.SERVING_WEIGHTS)
+    if is_audited:
+        yield from _first(report, Need.HIGH, Aspect.SERVING_WEIGHTS)
     # Of several servers, the one that calls out is the one to tell of.
     calls = sorted(not_decisive(report, Aspect.SERVING_CALLS), key=lambda check: check.status == "verified")
-    if calls and not any(check.asks(Aspect.SERVING_CALLS) for check in report.reasons):
+    is_news = calls and (is_audited or calls[0].status != "verified")
+    if is_news and not any(check.asks(Aspect.SERVING_CALLS) for check in report.reasons):
         yield Passage(summary_of(report, calls[0]), Need.HIGH, calls[:1])
 
 
@@ -66,6 +83,8 @@ def training(report: Report) -> Iterator[Passage]:
     yield from _first(report, Need.HIGH, Aspect.BASE_MODEL_LOADED, Aspect.BASE_MODEL_NONE)
     yield from _runs(report)
     yield from _progress(report)
-    yield from _first(report, Need.HIGH, Aspect.BASE_MODEL_PARAMETERS)
+    yield from (
+        each for each in _first(report, Need.HIGH, Aspect.BASE_MODEL_PARAMETERS) if each.covers[0].status != "declared"
+    )
     yield from _weights(report)
     yield from _serving(report)
