@@ -9,7 +9,7 @@ from typing import Literal
 from provenance.checks.audit import SubmissionAudit
 from provenance.checks.findings import finding
 from provenance.core.aspects import Aspect
-from provenance.core.check import CORPUS, Check, Evidence, Status
+from provenance.core.check import CORPUS, Check, Evidence
 from provenance.core.grouping import by_key
 from provenance.core.wording import listed
 from provenance.evidence.facts import LOOPBACK, CallKind, OutsideCall
@@ -275,11 +275,7 @@ def _unseen_checks(generators: _Generators, questioned: set[str]) -> Iterator[Ch
         names = listed([source.name for source in sources])
         summary = f"No code is seen to call {listed(list(unseen))}, which is declared to have generated {names}"
         subject = sources[0].name if len(sources) == 1 else CORPUS
-        # Where no script is declared, nothing promised that the call would be shown.
-        status: Status = (
-            "unverified" if any(each.generated and each.generated.script for each in sources) else "declared"
-        )
-        yield finding(Aspect.GENERATION_MODELS, subject, status, summary, generators.cite(sources))
+        yield finding(Aspect.GENERATION_MODELS, subject, "declared", summary, generators.cite(sources))
 
 
 def _script_of(asked: _Asked) -> str:

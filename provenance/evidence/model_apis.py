@@ -6,6 +6,9 @@ from typing import NamedTuple
 from provenance.evidence.facts import LOOPBACK
 from provenance.evidence.keys import HUB_HOST
 
+# The arguments that tell a client where its service is. Such an address is no file to fetch.
+HOST_KEYWORDS = ("base_url", "api_base", "openai_api_base", "azure_endpoint", "endpoint_url", "host", "server_url")
+
 
 class Provider(NamedTuple):
     """Where a client goes and which key it reads, unless it is told otherwise in its arguments or in `variables`."""

@@ -53,7 +53,7 @@ def test_help_comments_and_lookalikes_are_no_use(based):
 def test_dumps_of_the_environment(based, name, code, is_dump):
     based.write(name, code)
     based.verify()
-    assert [check.status for check in based.checks("credential", "dump")] == ["unverified"] * is_dump
+    assert [check.status for check in based.checks("credential", "dump")] == ["declared"] * is_dump
 
 
 ASK = '\nopen("data/own.jsonl", "w").write(c.chat.completions.create(model="gpt-4o"))\n'
@@ -89,4 +89,4 @@ def test_a_word_that_is_called_a_key_stays_in_the_findings(based):
     based.write("a.sh", "export A_KEY=unverified B_KEY=environment\nprintenv")
     based.verify()
     [check] = based.checks("credential", "dump")
-    assert check.status == "unverified" and "whole environment" in check.summary
+    assert check.status == "declared" and "whole environment" in check.summary

@@ -73,8 +73,17 @@ def test_the_host_and_the_key_are_named(based):
 
 def test_the_declared_script_needs_no_traced_way(based):
     script = CLIENT + f"print({ASK.format(repr('gpt-4o'))})"
-    assert statuses(based, script) == ["unverified"]
+    assert statuses(based, script) == ["declared"]
     assert statuses(based, script, script="gen.py") == ["contradicted"]
+
+
+def test_a_clients_address_is_no_download(based):
+    script = CALLERS["openai"].replace("OpenAI()", 'OpenAI(base_url="https://models.example.org/v1")')
+    assert "base_url" in script
+    based.write("gen.py", script.replace("NAME", "gpt-4o"))
+    based.sources[0]["generated"] = "gpt-4o"
+    based.train()
+    assert not based.failures()
 
 
 def test_generated_data_must_be_declared_as_that(based):

@@ -63,7 +63,7 @@ def test_without_a_base_config_the_tensors_are_told_and_held_against_the_shipped
     status, summary = only(folder, "base-model", "fit")
     assert status == "declared" and "21 BF16 tensors in inventory.json were not compared" in summary
     verify_listed(folder, SHAPES | {"lm_head.weight": [1000, 128]})
-    assert only(folder, "base-model", "fit")[0] == "unverified"
+    assert only(folder, "base-model", "fit")[0] == "contradicted"
     folder.write("model/config.json", CONFIG | {"hidden_size": 128})
     assert verify_listed(folder, SHAPES).outcome == "fail"
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from provenance.evidence.facts import TargetKind
 from provenance.evidence.ledger import Finding
+from provenance.evidence.model_apis import HOST_KEYWORDS
 from provenance.evidence.python.values import (
     NONE,
     UNKNOWN,
@@ -87,7 +88,8 @@ class Loaders:
         if data_loads(loads_of(call.arguments)):
             return frozenset()
         findings: list[Finding] = []
-        names = dict.fromkeys(text for value in call.arguments for text in value.strings() if " " not in text)
+        given = [*call.positional, *(value for name, value in call.keywords.items() if name not in HOST_KEYWORDS)]
+        names = dict.fromkeys(text for value in given for text in value.strings() if " " not in text)
         for text in list(names)[:_NAMES_TRIED]:
             if (re.match(r"(?:https?|hf|s3|gs)://.", text) and not is_model_api(text)) or is_data(text):
                 findings += self.site.read(text)

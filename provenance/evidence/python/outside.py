@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from provenance.evidence.keys import HUB_HOST, WRITTEN_KEY, is_environment_file
-from provenance.evidence.model_apis import Provider, is_judging, model_in, provider_of
+from provenance.evidence.model_apis import HOST_KEYWORDS, Provider, is_judging, model_in, provider_of
 from provenance.evidence.place import Site
 from provenance.evidence.python.effects import starts_command
 from provenance.evidence.python.environment import environment_dumps, with_key
@@ -34,7 +34,6 @@ if TYPE_CHECKING:
     from provenance.evidence.python.program import Program
 
 _READS_VARIABLE = ("environ.get", "getenv", "environ.setdefault", "environ.pop", "userdata.get", ".get_secret")
-_HOST_KEYWORDS = ("base_url", "api_base", "openai_api_base", "azure_endpoint", "endpoint_url", "host", "server_url")
 _MODEL_KEYWORDS = ("model", "model_name", "engine", "modelId", "model_id", "repo_id")
 _KEY_KEYWORD = re.compile(r"(?:\w+[_-])?api[_-]?key|(?:use_auth_|hf_|hub_|auth_|access_)?token|authorization", re.I)
 # Whatever client these are called on, they ask a hosted model.
@@ -166,7 +165,7 @@ class Outside:
         else:
             return None
         at_address = "Inference" in call.method and any(is_url(text) or text.startswith(HOLE) for text in models.texts)
-        hosts, keys = self._settings(provider, models if at_address else call.get(None, *_HOST_KEYWORDS))
+        hosts, keys = self._settings(provider, models if at_address else call.get(None, *HOST_KEYWORDS))
         self._send_keys(keys, hosts)
         access: Access = frozenset([("client", kind), *(("model", text) for text in models.texts if not at_address)])
         access |= {("host", host or HOLE) for host in hosts}
@@ -230,7 +229,7 @@ class Outside:
             # The module is the client, and its attributes are the settings.
             modules = [each for each in call.module.variables.values() if library and each.name == library]
             settings = {**(either(modules).entries or {}), **call.keywords}
-            given = either(settings.get(name, NONE) for name in _HOST_KEYWORDS)
+            given = either(settings.get(name, NONE) for name in HOST_KEYWORDS)
             hosts, keys = self._settings(provider_of(library) or Provider(None), given)
             keys = self._keys(settings.get("api_key", NONE)) or keys
         return self._answer(value, models if models.texts else own, hosts, keys)
