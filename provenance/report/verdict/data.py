@@ -73,7 +73,7 @@ def _declared(report: Report) -> Iterator[Passage]:
             f"The folder has no manifest; going by {files}, its {purpose} data is {what}.", Need.HIGH, drafted
         )
     else:
-        yield Passage(f"The manifest declares as {purpose} data {what}.", Need.HIGH)
+        yield Passage(f"The declared {purpose} data is {what}.", Need.HIGH)
 
 
 def _work_done(report: Report) -> Iterator[Passage]:
