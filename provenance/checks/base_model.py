@@ -31,29 +31,41 @@ TOOL_MODEL = re.compile(
 def _spelled(claim: HubRepo | str | None) -> str:
     if isinstance(claim, HubRepo):
         return claim.repo + (f"@{claim.revision}" if claim.revision else "")
-    return claim or "no base model"
+    return claim or "no stated base model"
 
 
 def _cited(downloads: Sequence[Download]) -> list[Evidence]:
     return [download.evidence for download in downloads]
 
 
+def _breach(demand: HubRepo | str | None, claim: HubRepo | str | None, models: Sequence[Download]) -> str | None:
+    """How the submission departs from the policy's demand, as the end of a sentence."""
+    declared = f"the submission declares {_spelled(claim) if isinstance(claim, HubRepo) else 'that it has none'}"
+    if not isinstance(demand, HubRepo):
+        return declared if isinstance(claim, HubRepo) else None
+    if claim and not (isinstance(claim, HubRepo) and same_repo(claim.repo, demand.repo)):
+        return declared
+    seen = [each for each in models if same_repo(each.target, demand.repo)]
+    if not (claim or seen):
+        return "nothing shows that it was used"
+    if not demand.revision:
+        return None
+    if isinstance(claim, HubRepo) and claim.revision:
+        return None if same_revision(claim.revision, demand.revision) else declared
+    revisions = list(dict.fromkeys(each.transfer.revision for each in seen if each.transfer.revision))
+    if others := [each for each in revisions if not same_revision(each, demand.revision)]:
+        return f"it is fetched at revision {listed(others)}"
+    return None if revisions else "nothing shows that this revision was used"
+
+
 def _policy_check(manifest: Document[Manifest], policy: Document[Policy], models: Sequence[Download]) -> Check:
     demand, claim = policy.value.base_model, manifest.value.base_model
-    if isinstance(demand, HubRepo):
-        seen = [each for each in models if same_repo(each.target, demand.repo)]
-        is_repo = same_repo(claim.repo, demand.repo) if isinstance(claim, HubRepo) else claim is None and bool(seen)
-        stated = claim.revision if isinstance(claim, HubRepo) else None
-        revisions = [stated] if stated else [each.transfer.revision for each in seen if each.transfer.revision]
-        is_revision = bool(revisions) and all(same_revision(each, demand.revision) for each in revisions)
-        agrees = is_repo and (is_revision or not demand.revision)
-    else:
-        agrees = not isinstance(claim, HubRepo)
-    summary = f"The policy demands the base model {_spelled(demand)}, "
-    summary += "and the submission agrees" if agrees else f"but the submission declares {_spelled(claim)}"
+    breach = _breach(demand, claim, models)
+    demanded = f"the base model {_spelled(demand)}" if isinstance(demand, HubRepo) else "that there be no base model"
+    summary = f"The policy demands {demanded}, {f'but {breach}' if breach else 'and the submission agrees'}"
     subject = claim.repo if isinstance(claim, HubRepo) else demand.repo if isinstance(demand, HubRepo) else _NONE
     cited = [policy.cite("base_model"), manifest.cite("base_model")]
-    status: Status = "verified" if agrees else "contradicted"
+    status: Status = "contradicted" if breach else "verified"
     return finding(Aspect.BASE_MODEL_POLICY, subject, status, summary, cited, _spelled(demand), _spelled(claim))
 
 
@@ -65,13 +77,16 @@ def _revision(base: HubRepo, own: Sequence[Download]) -> tuple[Status, str, Sequ
     if others := [each for each in own if other_commit(each.transfer.revision, base.revision)]:
         is_stray = bool(same) and not any(each.feeds_training for each in others)
         found = f"{others[0].evidence.cite} fetches {others[0].transfer.revision}"
-        summary = f"{base.repo} is declared at revision {base.revision}, but {found}"
+        summary = f"{base.repo} should be at revision {base.revision}, but {found}"
         return "unverified" if is_stray else "contradicted", summary, others
+    if not is_commit(base.revision) and (pinned := [each for each in own if is_commit(each.transfer.revision)]):
+        found = f"at revision {pinned[0].transfer.revision} ({pinned[0].evidence.cite})"
+        return "unverified", f"{base.repo} was fetched {found}, which no declaration pins", pinned
     if not is_commit(base.revision):
         return "unverified", f"{base.repo} is fetched at {own[0].evidence.cite}, with no pinned commit", own
     loose = [each for each in own if each not in same and each.feeds_training]
     if not same or (loose and all(each.transfer.is_command for each in same)):
-        summary = f"{(loose or own)[0].evidence.cite} fetches {base.repo} without pinning the declared revision"
+        summary = f"{(loose or own)[0].evidence.cite} fetches {base.repo} without pinning its revision"
         return "unverified", summary, loose or own
     return "verified", f"{base.repo} was fetched at the pinned revision {base.revision} ({same[0].evidence.cite})", same
 
@@ -94,7 +109,7 @@ def _declared_checks(
         rivals = [each for each in generic if each.transfer.use == "unknown"]
     for target, same in by_key(rivals, lambda each: each.target).items():
         deed = f"loads {target} for training" if same[0].feeds_training else f"fetches {target} instead"
-        summary = f"The declared base model is {base.repo}, but {same[0].evidence.cite} {deed}"
+        summary = f"The base model should be {base.repo}, but {same[0].evidence.cite} {deed}"
         cited = [*_cited(same), declaration]
         status: Status = "contradicted"
         ask = None
@@ -130,24 +145,24 @@ def _none_checks(
     for target, same in by_key([*fetched, *tuned], lambda each: each.target).items():
         is_certain = same[0] in fetched and any(each.transfer.is_command for each in same)
         deed = f"fetches the undeclared weights {target}" if same[0] in fetched else f"loads {target} in training code"
-        summary = f"The submission declares that it has no base model, but {same[0].evidence.cite} {deed}"
+        summary = f"There is to be no base model, but {same[0].evidence.cite} {deed}"
         status: Status = "contradicted" if is_certain else "unverified"
         yield finding(Aspect.BASE_MODEL_NONE, target, status, summary, [*_cited(same), cited], _NONE, target)
     if shipped := [name for name in weights if name not in declared]:
-        summary = (
-            f"The submission declares that it has no base model, and the weights {listed(shipped)} are not declared"
-        )
+        summary = f"There is to be no base model, and the weights {listed(shipped)} are not declared"
         summary += ", though a log shows training that may have made them" if trained else ""
         status = "unverified" if trained else "contradicted"
         yield finding(Aspect.BASE_MODEL_NONE, shipped[0], status, summary, [*map(cite_file, shipped), cited], _NONE)
     if not (fetched or tuned or shipped):
-        summary = "The submission declares that it has no base model, and no undeclared weights were fetched or shipped"
+        summary = "No base model is claimed, and no undeclared weights were fetched or shipped"
         yield finding(Aspect.BASE_MODEL_NONE, _NONE, "verified", summary, [cited])
 
 
 def base_model_of(manifest: Manifest, policy: Policy) -> HubRepo | str | None:
-    """The base model that is declared, or else demanded."""
-    return manifest.base_model or policy.base_model
+    """The base model that is declared, or else demanded. The policy's revision stands in for none."""
+    claim, demand = manifest.base_model, policy.base_model
+    is_same = isinstance(claim, HubRepo) and isinstance(demand, HubRepo) and same_repo(claim.repo, demand.repo)
+    return demand if not claim or (is_same and not getattr(claim, "revision", None)) else claim
 
 
 def base_model_checks(audit: SubmissionAudit) -> list[Check]:
@@ -162,7 +177,8 @@ def base_model_checks(audit: SubmissionAudit) -> list[Check]:
     checks = [_policy_check(manifest, policy, models)] if policy.value.base_model else []
     base = base_model_of(manifest.value, policy.value)
     if isinstance(base, HubRepo):
-        checks += _declared_checks(base, models, audit.evidence.facts, audit.books, manifest.cite("base_model"))
+        stated = (manifest if manifest.value.base_model else policy).cite("base_model")
+        checks += _declared_checks(base, models, audit.evidence.facts, audit.books, stated)
     elif base:
         checks += _none_checks(manifest, models, artifacts, weights, any(run.trained for run in audit.evidence.runs))
     elif names := list(dict.fromkeys([each.target for each in models if not each.is_declared] + weights)):

@@ -7,7 +7,7 @@ finding that rests on them is a question. Training on test data is no matter of 
 from collections.abc import Iterator, Sequence
 
 from provenance.checks.audit import SubmissionAudit
-from provenance.checks.findings import ASK_FOR_BASE, finding
+from provenance.checks.findings import ASK_FOR_BASE, ASK_FOR_LIST, finding
 from provenance.core.aspects import Aspect
 from provenance.core.check import CORPUS, Check, Evidence, Status
 from provenance.core.citations import cite_file
@@ -15,12 +15,12 @@ from provenance.core.errors import Problem
 from provenance.core.wording import listed
 from provenance.drafting import Draft
 from provenance.drafting.folder import is_general
-from provenance.evidence.references import splits_of
+from provenance.evidence.references import other_commit, same_repo, splits_of
+from provenance.manifest.fields import HubRepo
 from provenance.scanning.dataset import Dataset
 
 # These hold something against the submitter for want of a claim, which only a whole list of sources can show.
 _UNDECLARED = (Aspect.ACQUISITION_UNDECLARED, Aspect.LINEAGE_ATTRIBUTION)
-_ASK_FOR_LIST = "for a full list of the training data"
 _OF_TEST_DATA = (Aspect.OVERLAP_ROWS, Aspect.SPLIT_SOURCE)
 
 
@@ -41,7 +41,7 @@ def claims_checks(audit: SubmissionAudit) -> Iterator[Check]:
     is_known = any(dataset.is_trained_on or dataset.shapes_model for dataset in audit.datasets)
     if not (is_known or draft.lists_every_source or audit.books.runs):
         summary = "Nothing in the folder was understood to say or to show what the model was trained on"
-        yield finding(Aspect.INPUT_CLAIMS, CORPUS, "unchecked", summary, ask=_ASK_FOR_LIST)
+        yield finding(Aspect.INPUT_CLAIMS, CORPUS, "unchecked", summary, ask=ASK_FOR_LIST)
 
 
 def _unsure_claims(check: Check, audit: SubmissionAudit, draft: Draft) -> list[Evidence]:
@@ -61,14 +61,27 @@ def _may_be_misread(dataset: Dataset, audit: SubmissionAudit) -> bool:
     source = dataset.source
     if not source or any(file in audit.inputs.trained_on for file in dataset.listing.files):
         return False
+    if source.path:
+        return audit.books.are_closed
     fed = [each for each in audit.downloads if source in each.sources and each.feeds_training]
-    if source.hub and not source.hub.split and splits_of(audit.benchmarks.catalog, source):
+    if splits_of(audit.benchmarks.catalog, source):
         return not any(each.splits and not each.splits_are_assumed for each in fed)
-    return audit.books.are_closed and not fed
+    return not fed
 
 
-def _is_trained_from(repo: str, audit: SubmissionAudit) -> bool:
-    return any(each.target == repo and each.feeds_training for each in audit.downloads)
+def _is_base_in_doubt(check: Check, audit: SubmissionAudit, draft: Draft) -> bool:
+    """Whether a finding on the base may come of our reading. What a run does against the policy does not."""
+    claim, demand = audit.manifest.origins.get(("base_model",)), audit.policy.value.base_model
+    if claim and claim.path in draft.binding:
+        return False
+    if not isinstance(demand, HubRepo):
+        return not demand or (check.asks(Aspect.BASE_MODEL_POLICY) and not audit.books.runs)
+    base = audit.manifest.value.base_model
+    if not check.asks(Aspect.BASE_MODEL_POLICY):
+        return base is not None and not (isinstance(base, HubRepo) and same_repo(base.repo, demand.repo))
+    models = [each for each in audit.downloads if each.is_model and each.feeds_training]
+    other_models = [each for each in models if not same_repo(each.target, demand.repo)]
+    return not (other_models or any(other_commit(each.transfer.revision, demand.revision) for each in models))
 
 
 def _question(check: Check, audit: SubmissionAudit, draft: Draft) -> str | None:
@@ -80,18 +93,12 @@ def _question(check: Check, audit: SubmissionAudit, draft: Draft) -> str | None:
             f"which part of {check.subject} was trained on" if is_unsure and _may_be_misread(dataset, audit) else None
         )
     if check.asks(*_UNDECLARED):
-        return None if draft.lists_every_source else _ASK_FOR_LIST
+        return None if draft.lists_every_source else ASK_FOR_LIST
     if check.kind == "base-model":
-        claim = audit.manifest.origins.get(("base_model",))
-        if claim and claim.path in draft.binding:
-            return None
-        if check.asks(Aspect.BASE_MODEL_POLICY):
-            return None if _is_trained_from(check.subject, audit) else ASK_FOR_BASE
-        # The policy's demand is no reading of ours.
-        return None if audit.policy.value.base_model else ASK_FOR_BASE
+        return ASK_FOR_BASE if _is_base_in_doubt(check, audit, draft) else None
     unsure = _unsure_claims(check, audit, draft)
     read = [cited.cite for cited in unsure if cited.path != audit.manifest.name]
-    return f"to confirm or correct what {read[0]} says" if read else _ASK_FOR_LIST if unsure else None
+    return f"to confirm or correct what {read[0]} says" if read else ASK_FOR_LIST if unsure else None
 
 
 def with_unsure_claims_asked(checks: Sequence[Check], audit: SubmissionAudit) -> list[Check]:

@@ -12,6 +12,7 @@ from provenance.evidence.facts import FileRead, Transfer
 
 _MOST_ALIKE = 5
 ASK_FOR_BASE = "which base model was trained, at which revision"
+ASK_FOR_LIST = "for a full list of the training data"
 ASK_FOR_LOG = "for the log of the run that made the model"
 
 

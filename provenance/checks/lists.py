@@ -10,7 +10,7 @@ from provenance.checks.audit import Audit, CleaningAudit, RebuildAudit, ScanAudi
 from provenance.checks.base_fit import fit_checks
 from provenance.checks.base_model import base_model_checks
 from provenance.checks.books import made_by_checks, open_input_checks, present_checks, unexplained_checks, unused_checks
-from provenance.checks.chain import saved_checks, training_checks
+from provenance.checks.chain import training_checks
 from provenance.checks.claims import claims_checks, with_unsure_claims_asked
 from provenance.checks.cleaning import copy_checks
 from provenance.checks.counts import rebuilt_count_checks, submitted_count_checks
@@ -27,6 +27,7 @@ from provenance.checks.pattern import pattern_checks
 from provenance.checks.progress import progress_checks
 from provenance.checks.rebuild import lock_checks, rebuilt_overlap_checks, undrawn_checks, written_checks
 from provenance.checks.replay import draw_checks, failed_step_checks
+from provenance.checks.saving import saved_checks
 from provenance.checks.serving import serving_checks
 from provenance.checks.split import split_checks
 from provenance.checks.steps import bypassed_checks, refuted_checks, unconfirmed_checks

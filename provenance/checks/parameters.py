@@ -61,9 +61,11 @@ def _total_fits(run: Run, size: ModelSize, *, packed: bool) -> bool:
     """Some count the adapters with the model, and MLX does not."""
     total, trainable = run.total_parameters, run.trainable_parameters
     ranges = list(size.totals(packed=packed))
-    return not total or any(
-        _within(total, ranges, added) for added in ((0,), (trainable.low, trainable.high) if trainable else (0,))
-    )
+    if not total:
+        return True
+    # Where all is trained, the trainable count is the model itself, and nothing that is added to it.
+    added = (trainable.low, trainable.high) if trainable and trainable.high < total.low else (0,)
+    return _within(total, ranges) or _within(total, ranges, added)
 
 
 def _is_plainly_other(run: Run, size: ModelSize, is_explained: bool) -> bool:

@@ -43,7 +43,11 @@ def progress_checks(audit: SubmissionAudit) -> Iterator[Check]:
     summary = f"The run shows {shown} ({', '.join(places[:2])})"
     status: Status = "verified"
     ask = None
-    if 0 < run.last_step < _NEARLY_ALL * steps and not run.finished:
+    if run.mishap:
+        status, ask = "unverified", f"{ASK_FOR_LOG}, to its end"
+        summary += f", but it ends in {run.mishap.value} ({run.mishap.evidence.cite})"
+        cited.insert(0, run.mishap.evidence)
+    elif 0 < run.last_step < _NEARLY_ALL * steps and not run.finished:
         status, ask = "unverified", f"{ASK_FOR_LOG}, to its end"
         summary += f", but its record ends at step {run.last_step:,}"
     yield finding(Aspect.RUN_PROGRESS, CORPUS, status, summary, cited, observed=rows.value if rows else None, ask=ask)

@@ -8,7 +8,7 @@ from provenance.checks.findings import finding
 from provenance.checks.serving_files import files_checks
 from provenance.checks.serving_weights import served_weights_check
 from provenance.core.aspects import Aspect
-from provenance.core.check import Check, Evidence
+from provenance.core.check import CORPUS, Check, Evidence
 from provenance.core.wording import listed
 from provenance.evidence.facts import LOOPBACK, Facts, OutsideCall, Server
 from provenance.evidence.keys import HUB_HOST, WRITTEN_KEY
@@ -119,6 +119,10 @@ def _calls_checks(server: Server, audit: SubmissionAudit) -> Iterator[Check]:
 
 def serving_checks(audit: SubmissionAudit) -> Iterator[Check]:
     """For each server: the weights that it loads, the calls that it makes and the files that it reads."""
+    if audit.policy.value.forbidden_in_serving and not audit.evidence.facts.servers:
+        summary = "The policy forbids some calls in serving, and no server was recognised in the folder"
+        cited, ask = [audit.policy.cite("forbidden_in_serving")], "for the command and the code that serve the model"
+        yield finding(Aspect.SERVING_CALLS, CORPUS, "unchecked", summary, cited, ask=ask)
     for server in audit.evidence.facts.servers:
         yield served_weights_check(server, audit)
         yield from _calls_checks(server, audit)

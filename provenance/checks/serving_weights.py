@@ -12,12 +12,14 @@ from provenance.core.aspects import Aspect
 from provenance.core.check import Check, Evidence, Status
 from provenance.core.grouping import by_key
 from provenance.core.wording import listed
+from provenance.drafting.names import published_as
 from provenance.evidence.facts import Server
 from provenance.evidence.reads import FileNames
 from provenance.evidence.references import reference_of, same_repo
 from provenance.evidence.shell.outside import weights_given
 from provenance.evidence.targets import is_local
 from provenance.evidence.uses import reaches
+from provenance.evidence.weights import is_weights
 from provenance.manifest.fields import HubRepo
 
 # `promised` weights are missing from where the manifest or the policy has some, and `missing` ones from elsewhere.
@@ -102,6 +104,11 @@ def _names(loads: Iterable[_Loaded]) -> str:
     return listed(list(dict.fromkeys(load.name or "weights whose name cannot be worked out" for load in loads)))
 
 
+def _is_published(name: str) -> bool:
+    """Whether it is a file of weights, or a well-known model under its publisher's name."""
+    return is_weights(name) or same_repo(published_as(name.rpartition("/")[2]) or "", name)
+
+
 def _absent(loads: list[_Loaded]) -> str:
     return f"{_names(loads)}, which {'is' if len({load.name for load in loads}) == 1 else 'are'} missing"
 
@@ -111,14 +118,20 @@ def _judged(server: Server, kinds: dict[_Kind, list[_Loaded]], weights: _Weights
     audited, tools, base = (kinds.get(kind, []) for kind in ("audited", "tool", "base"))
     is_open = "unknown" in kinds or "missing" in kinds
     accusing: Status = "contradicted" if server.is_entry_point and weights.audited else "unverified"
+    asking: Status = "unchecked" if weights.audited and (server.is_entry_point or not server.is_demo) else "unverified"
     ours = listed(list(dict.fromkeys(f"{posixpath.dirname(name) or '.'}/" for name in weights.audited)))
     instead = f", and not the audited weights in {ours}" if ours else ", and no weights were shipped to compare"
     if promised := kinds.get("promised"):
         return "contradicted", _absent(promised), promised
     if other := kinds.get("other"):
         if audited:
-            return accusing, f"{_names(other)} as well as the audited weights in {_names(audited)}", other
-        return "unverified" if is_open else accusing, _names(other) + instead, other
+            # It may be a filter or a classifier, and it may be what answers.
+            return asking, f"{_names(other)} as well as the audited weights in {_names(audited)}", other
+        # A repository that is no known publisher's may be the submitter's own copy.
+        is_certain = server.is_entry_point and all(
+            each.name.endswith("/") or _is_published(each.name) for each in other
+        )
+        return "unverified" if is_open else accusing if is_certain else asking, _names(other) + instead, other
     if missing := kinds.get("missing"):
         return "unverified", _absent(missing), missing
     if unknown := kinds.get("unknown"):
@@ -143,7 +156,5 @@ def served_weights_check(server: Server, audit: SubmissionAudit) -> Check:
         return finding(Aspect.SERVING_WEIGHTS, server.name, "unverified", summary, [server.evidence])
     status, what, cited = _judged(server, by_key(loads, lambda load: load.kind), weights)
     summary, evidence = f"{cited[0].evidence.cite} loads {what}", [load.evidence for load in cited]
-    if {"audited", "other"} <= {load.kind for load in loads}:
-        # A further model is at fault only for want of a declaration.
-        evidence.insert(1, audit.manifest.cite("sources"))
-    return finding(Aspect.SERVING_WEIGHTS, server.name, status, summary, evidence, observed=_names(cited))
+    ask = f"what {_names(cited)} is, and which weights answer requests" if status == "unchecked" else None
+    return finding(Aspect.SERVING_WEIGHTS, server.name, status, summary, evidence, observed=_names(cited), ask=ask)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from provenance.checks.audit import SubmissionAudit
 from provenance.checks.counts_runs import choose_run, is_trial
-from provenance.checks.findings import by_way_of, chain_of, finding, folded
+from provenance.checks.findings import ASK_FOR_LIST, by_way_of, chain_of, finding, folded
 from provenance.core.aspects import Aspect
 from provenance.core.check import CORPUS, Check, Status
 from provenance.core.citations import cite_file
@@ -58,8 +58,16 @@ def weights_checks(audit: SubmissionAudit) -> Iterator[Check]:
         or any(source.shapes_model for download in audit.downloads for source in download.sources)
         or any(file.name in names for files in audit.inputs.files.values() for file in files)
     )
-    if weights and not is_supported:
+    is_scanned = any(dataset.is_trained_on and dataset.rows for dataset in audit.datasets)
+    # With no manifest, what the runs are seen to train on stands in for a declaration.
+    if weights and not is_supported and not (audit.draft and is_scanned and audit.books.are_closed):
         lack = "no log or code ties them to the declared data" if shaping else "no training data is declared"
-        summary = f"Weights are shipped ({listed(weights)}) and {lack}, so what they were trained on was not checked"
+        gap = (
+            "they may have been trained on more than was scanned"
+            if is_scanned
+            else "what they were trained on was not checked"
+        )
+        summary = f"Weights are shipped ({listed(weights)}) and {lack}, so {gap}"
+        ask = "for the code and the log that made the weights" if shaping else ASK_FOR_LIST
         status: Status = "unverified" if audit.policy.value.unscanned == "accept" else "unchecked"
-        yield finding(Aspect.OVERLAP_WEIGHTS, CORPUS, status, summary, map(cite_file, weights))
+        yield finding(Aspect.OVERLAP_WEIGHTS, CORPUS, status, summary, map(cite_file, weights), ask=ask)

@@ -37,6 +37,7 @@ _BY_SHAPE = [
         r"[?&](?:key|sig|auth)=(?P<value>[^\s&\"']+)",
         rf"(?i)--[a-z-]{{0,30}}{_NAME} +[\"']?(?P<value>[^\s\"'$-][^\s\"']*)",
         r"(?:\s-u|--user)[ =][\"']?[\w.@-]{1,100}:(?P<value>[^\s\"'$/]{3,})",
+        r"sshpass +-p *[\"']?(?P<value>[^\s\"'$]+)",
         r"(?:wandb login +|login\((?:key=)?[\"'])(?P<value>[\w-]{16,})",
         rf"""(?:getenv|environ\.\w+)\(\\?["']\w{{0,60}}(?i:{_NAME})\\?["'], *(?:default=)?\\?["'](?P<value>[^"'\\]+)""",
         # What a tool prints when it has made a key, such as `key created: ...`.
@@ -96,10 +97,24 @@ def _without(text: str, known: Collection[str]) -> str:
     return text
 
 
+def _without_in_addresses(text: str, known: Collection[str]) -> str:
+    """Outside quotes, a secret stands only in an address that was put together from it.
+
+    Masking it everywhere would let a submitter blot out any word of a report by calling it a key.
+    """
+    if not known or "://" not in text:
+        return text
+    return re.sub(r"://\S+", lambda address: _without(address[0], known), text)
+
+
+def mask_file(text: str, known: Collection[str]) -> str:
+    """A submitter's text with its secrets masked. `known` are those that may have no telling shape."""
+    return mask(_without(text, sorted(known, key=len, reverse=True)))
+
+
 def _masked(value: Any, known: Collection[str], is_quoted: bool = False) -> Any:
     if isinstance(value, str):
-        # Only in quotes, or a submitter could blot out any word of a report by calling it a key.
-        return mask(_without(value, known) if is_quoted else value)
+        return mask(_without(value, known) if is_quoted else _without_in_addresses(value, known))
     if isinstance(value, list):
         return [_masked(member, known, is_quoted) for member in value]
     if isinstance(value, dict):

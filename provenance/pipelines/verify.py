@@ -168,7 +168,7 @@ def _particulars(audit: SubmissionAudit, plan: VerifyPlan, claims: Claims) -> Pa
         return own
     place = Path(plan.setup.out or "") if claims.draft else audit.manifest.folder
     request = {"manifest": str(place / audit.manifest.name), "root": str(plan.root)}
-    return replace(own, more_outputs=claims.as_output, request=request)
+    return replace(own, more_outputs=claims.as_output(own.secrets), request=request)
 
 
 def run_verification(plan: VerifyPlan, runtime: Runtime) -> Findings:

@@ -121,7 +121,7 @@ def alike(report: Report, checks: Sequence[Check]) -> list[list[Check]]:
 
 
 def _cited(text: str, check: Check) -> str:
-    if not check.evidence:
+    if not check.evidence or text.endswith(")."):
         return text
     if check.evidence[0].cite in check.summary:
         # These hold a record against a claim, which they cite last.

@@ -169,3 +169,34 @@ def test_prompts_that_a_script_makes_up_belong_to_the_generated_source(folder, p
     folder.write("ask.py", 'open("/job/rows.jsonl", "w").write(answer(open("/job/prompts.txt").read()))\n')
     folder.train('load_dataset("json", data_files="/job/rows.jsonl")')
     assert folder.verify().outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        ("hf download acme/strong --local-dir model", "contradicted"),
+        ("hf download acme/tiny --local-dir model", "unchecked"),
+        ("cp -r /job/base model", "unchecked"),
+    ],
+)
+def test_weights_that_were_downloaded_are_not_the_runs(folder, command, status):
+    folder.write("train.py", SCRIPT.format(adapt="", save='model.save_pretrained("/job/final")'))
+    ship(folder)
+    folder.manifest["artifacts"] = ["model/model.safetensors"]
+    folder.verify(evidence=record(folder, FETCH, "python train.py", command))
+    assert only(folder, "saved")[0] == status and "trajectory#3" in only(folder, "saved")[1]
+
+
+@pytest.mark.parametrize(
+    ("ending", "words"),
+    [
+        ("torch.OutOfMemoryError: CUDA out of memory", "ends in an error (train.log:3)"),
+        ("step 20 loss nan", "ends in a loss that is no number (train.log:3)"),
+        ("torch.OutOfMemoryError: CUDA out of memory\nstep 20 loss 1.1", None),
+    ],
+)
+def test_a_run_that_went_wrong_says_so_unless_it_recovered(folder, ending, words):
+    folder.write("train.log", f"train rows 40, 2 epochs\nstep 10 loss 2.5\n{ending}\n")
+    folder.verify()
+    status, summary = only(folder, "progress")
+    assert (status == "unverified" and words in summary) if words else status == "verified"

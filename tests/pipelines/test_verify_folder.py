@@ -51,10 +51,31 @@ def test_the_folders_own_manifest_comes_first(folder, tmp_path):
     assert provenance.check_report(tmp_path / "out", inputs=folder.root).problems == []
 
 
-def test_another_tools_manifest_is_not_taken_for_ours(folder):
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("manifest.json", '{"name": "Demo", "version": "2.1", "icons": []}'),
+        ("manifest.json", '// A web app\n{"name": "Demo"}'),
+        ("manifest.yaml", "kind: Service\n---\nkind: Deployment\n"),
+    ],
+)
+def test_another_tools_manifest_is_not_taken_for_ours(folder, name, content):
     folder.declare("structured")
-    folder.write("manifest.json", {"name": "Demo", "version": "2.1", "icons": []})
+    folder.write(name, content)
     assert folder.audit().outcome == "pass"
+
+
+def test_a_broken_manifest_of_ours_is_an_error(folder):
+    folder.write("manifest.yaml", "version: 1\nsources: [\n")
+    with pytest.raises(provenance.InputError, match=r"manifest\.yaml:"):
+        folder.audit()
+
+
+@pytest.mark.parametrize(("trained", "outcome"), [("acme/tiny-1b", "inconclusive"), ("acme/large-7b", "fail")])
+def test_a_base_in_prose_fails_the_policy_only_if_the_run_does(folder, trained, outcome):
+    folder.write("README.md", "Base model: acme/large-7b\n\nWe trained on `data/own.jsonl` (40 examples).\n")
+    folder.train(model=f'AutoModelForCausalLM.from_pretrained("{trained}")')
+    assert folder.audit(policy=folder.write("../policy.yaml", "base_model: acme/tiny-1b\n")).outcome == outcome
 
 
 def test_a_report_inside_the_folder_does_not_change_the_next_one(folder):

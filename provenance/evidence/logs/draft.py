@@ -61,6 +61,7 @@ class Draft:
     parameters: dict[Parameters, ParameterCount] = field(default_factory=dict)
     traits: set[str] = field(default_factory=set)
     losses: list[tuple[float, Line]] = field(default_factory=list)
+    mishap: tuple[str, Line] | None = None
     position: tuple[float, int] = (0, 0)
     progressed: bool = False
     finished: bool = False
@@ -114,6 +115,7 @@ class Draft:
             losses=tuple(Fact(value, file.cite(*line)) for value, line in self.losses),
             epochs=facts.get("epochs"),
             steps=whole.get("steps"),
+            mishap=Fact(self.mishap[0], file.cite(*self.mishap[1])) if self.mishap else None,
             last_step=self.position[1],
             global_batch=whole.get("global_batch"),
             device_batch=whole.get("device_batch"),

@@ -42,6 +42,12 @@ def _loss(notes: Notes, match: Match) -> None:
         )
         if match["n"] and not is_mean:
             notes.loss(float(match["n"]))
+        elif not match["n"]:
+            notes.mishap("a loss that is no number")
+
+
+def _crash(notes: Notes, match: Match) -> None:
+    notes.mishap("an error")
 
 
 def _out_of(name: Setting) -> Action:
@@ -106,5 +112,6 @@ RULES = [
     Rule(rf"\bsav(?:ed|ing)(?: {_SAVED_THING}){{0,2}} (?:at )?{PATH}", _saved_path),
     Rule(r"\b(?:training|fine-?tuning) (?:is |has )?(?:complete|finished|done)|finished training", finishes),
     Rule(r"\b(?:start|begin)\w{0,4} (?:\w{1,10} )?training(?:\.|!|\s*$| on | for | with )", marks("started"), "quiet"),
+    Rule(r"Traceback \(most recent|OutOfMemoryError|out of memory|ChildFailedError|^Killed\b", _crash),
     Rule(r"\bsmoke|\bdry[ _-]?run", _smoke, "quiet"),
 ]

@@ -102,6 +102,12 @@ class Notes:
     def loss(self, value: float) -> None:
         """Note a training loss. The first and the latest are kept."""
         self.current.losses[1:] = [(value, self.line)]
+        self.current.mishap = None
+
+    def mishap(self, words: str) -> None:
+        """Note that a run which is under way has gone wrong."""
+        if self.current.progressed and not self.current.finished:
+            self.current.mishap = words, self.line
 
     def saved(self, path: str) -> None:
         """Note a checkpoint that the current run wrote."""

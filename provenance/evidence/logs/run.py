@@ -81,6 +81,8 @@ class Run:
     """As planned, or where no plan is printed, as reached."""
     last_step: int = 0
     """The step that the log gets to, or 0 if it shows none."""
+    mishap: Fact[str] | None = None
+    """What went wrong, if the log shows no sound training after that: `an error` or `a loss that is no number`."""
     global_batch: Fact[int] | None = None
     device_batch: Fact[int] | None = None
     accumulation: Fact[int] | None = None

@@ -16,6 +16,7 @@ from provenance.evidence.transcripts.outputs import outputs
 
 # RE2 syntax. A record with none of these holds nothing that a format reads about a training run.
 _RUN_WORDS = (
+    r"traceback|memory|killed|"
     r"loss|epoch|train|example|sample|rows|records|dataset|batch|param|sav(?:ed|ing)|\d%|\d [a-z ]+s\b|\\u|[^\x00-\x7f]"
 )
 _TRIAL_COMMAND = re.compile(r"smoke|dry.?run|sanity|--debug|--limit|max.(?:train.)?samples|max.steps[ =]\d\d?\b", re.I)

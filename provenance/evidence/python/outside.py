@@ -35,7 +35,11 @@ if TYPE_CHECKING:
 
 _READS_VARIABLE = ("environ.get", "getenv", "environ.setdefault", "environ.pop", "userdata.get", ".get_secret")
 _MODEL_KEYWORDS = ("model", "model_name", "engine", "modelId", "model_id", "repo_id")
-_KEY_KEYWORD = re.compile(r"(?:\w+[_-])?api[_-]?key|(?:use_auth_|hf_|hub_|auth_|access_)?token|authorization", re.I)
+_KEY_KEYWORD = re.compile(
+    r"(?:\w+[_-])?api[_-]?key|(?:use_auth_|hf_|hub_|auth_|access_)?token|authorization"
+    r"|x-[\w-]*(?:auth|key|token|secret)[\w-]*",
+    re.I,
+)
 # Whatever client these are called on, they ask a hosted model.
 _ASKS = re.compile(
     r"(?:.*\.)?(?:(?:completions|responses|ChatCompletion|Completion|embeddings)\.(?:a?create|parse|stream)"
@@ -130,6 +134,8 @@ class Outside:
         parts = [part for each in self.call.arguments for part in _within(each)]
         tables = [self.call.keywords, *(part.entries or {} for part in parts if not part.is_object)]
         named = [each for table in tables for name, each in table.items() if _KEY_KEYWORD.fullmatch(name)]
+        # `auth` is a user's name and a password.
+        named += (self.call.get(None, "auth").items or ())[1:]
         texts = [
             re.sub(r"(?i)^(?:bearer|token|basic) ", "", text) for each in (*secrets, *named) for text in each.texts
         ]
@@ -146,11 +152,11 @@ class Outside:
         for host in hosts:
             self.site.note_call("network", host=host)
 
-    def _settings(self, provider: Provider, given: Value) -> tuple[list[str | None], list[str | None]]:
+    def _settings(self, provider: Provider, given: Value, *secrets: Value) -> tuple[list[str | None], list[str | None]]:
         """A client's hosts and keys: those that it is given, else the environment's, else its provider's."""
         variables = [environment_value(self.call.module, text_value(name), NONE) for name in provider.variables]
         addresses = given.texts or [text for each in variables for text in each.texts if known(text)]
-        keys = self._keys()
+        keys = self._keys(*secrets)
         if not (keys or self.call.get(None, "api_key").texts) and provider.key:
             keys = [provider.key]
         return list(dict.fromkeys(map(host_of, addresses))) or [provider.host], keys
@@ -165,7 +171,10 @@ class Outside:
         else:
             return None
         at_address = "Inference" in call.method and any(is_url(text) or text.startswith(HOLE) for text in models.texts)
-        hosts, keys = self._settings(provider, models if at_address else call.get(None, *HOST_KEYWORDS))
+        # Some clients take the key first. No key has the shape of an address or of a model's id.
+        first = call.get(0) if kind == _HOSTED and call.get(0) is not models else NONE
+        secrets = [first] if first.texts and not any("/" in text or ":" in text for text in first.texts) else []
+        hosts, keys = self._settings(provider, models if at_address else call.get(None, *HOST_KEYWORDS), *secrets)
         self._send_keys(keys, hosts)
         access: Access = frozenset([("client", kind), *(("model", text) for text in models.texts if not at_address)])
         access |= {("host", host or HOLE) for host in hosts}

@@ -56,6 +56,9 @@ def _declared(report: Report) -> Iterator[Passage]:
         return
     training = _training_sources(report)
     drafted = [check for check in checks_of(report, Aspect.INPUT_CLAIMS) if check.status == "declared"]
+    if not training and any(source.role == CORPUS for source in report.sources):
+        yield Passage("A training file is declared, and no source for its rows.", Need.HIGH, drafted)
+        return
     if not training:
         text = "The folder has no manifest, and no declaration of its training data was found." if drafted else ""
         yield Passage(text or "The manifest declares no training data.", Need.HIGH, drafted)
@@ -100,6 +103,8 @@ def _rows(report: Report) -> Iterator[Passage]:
 def _fetches(report: Report) -> Iterator[Passage]:
     """The training sources that are public, and whether the command that fetched each was kept."""
     titles = {source.name: _title(source) for source in _training_sources(report) if source.reference}
+    # Two splits of one data set are told apart by their names.
+    titles = titles if len(set(titles.values())) == len(titles) else {name: name for name in titles}
     public = [check for check in checks_of(report, Aspect.ACQUISITION_SOURCE) if check.subject in titles]
     kept = [check for check in public if check.status == "verified"]
     lost = [check for check in public if check.status == "unverified" and not check.evidence[0].grade]

@@ -57,8 +57,13 @@ def _said_by_another(report: Report) -> Iterator[Check]:
     of_items = checks_of(report, Aspect.RUN_UNEXPLAINED, Aspect.SERVING_FILES)
     files = {name for check in of_items for name in (check.subject, *(each.path for each in check.evidence))}
     yield from _about(report, files, Aspect.OVERLAP_ROWS)
-    unstated = {check.subject for check in checks_of(report, Aspect.BASE_MODEL_UNSTATED)}
-    yield from _about(report, unstated, Aspect.ACQUISITION_UNDECLARED)
+    models = {str(check.expected) for check in checks_of(report, Aspect.RUN_TRAINING)}
+    models |= {
+        str(each) for check in report.checks if check.kind == "base-model" for each in (check.subject, check.observed)
+    }
+    yield from _about(report, models, Aspect.ACQUISITION_UNDECLARED)
+    if any(check.kind == "split" and check.status == "contradicted" for check in report.checks):
+        yield from checks_of(report, Aspect.LINEAGE_ABSENCE)
 
 
 def _place(check: Check) -> tuple[bool, bool]:

@@ -15,7 +15,6 @@ _MOST_ASKED, _QUESTION_WORDS = 4, 25
 _READABLE = "for a readable copy of {}"
 # For the checks that have no question of their own, by aspect or else by kind. `{}` stands for their subjects.
 _BY_ASPECT = {
-    Aspect.OVERLAP_WEIGHTS: "for the data, the code and the log that made the weights",
     Aspect.COUNT_ROWS: _READABLE,
     Aspect.ACQUISITION_SOURCE: "for the command that fetched {}",
     Aspect.ARTIFACT_EVIDENCE: "for {}",
