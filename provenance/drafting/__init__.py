@@ -10,7 +10,7 @@ from provenance.drafting.anchors import assume_split
 from provenance.drafting.base_model import settle_base
 from provenance.drafting.claims import Declared
 from provenance.drafting.folder import Folder
-from provenance.drafting.joining import join_loaded
+from provenance.drafting.joining import join_loaded, state_parents
 from provenance.drafting.leftovers import unused_lines
 from provenance.drafting.loaded import loaded_sources
 from provenance.drafting.mentions import Mentions
@@ -18,6 +18,7 @@ from provenance.drafting.merging import name_uniquely, settled_sources
 from provenance.drafting.reading import read_declarations
 from provenance.drafting.rendering import render
 from provenance.drafting.runs import Runs
+from provenance.drafting.untraced import add_untraced
 from provenance.manifest.syntax import KeyPath
 from provenance.manifest.yaml_loader import parse_yaml
 
@@ -50,15 +51,19 @@ def draft(folder: Path, *, observed: bool = False) -> Draft:
     declared = Declared(Folder(folder))
     declared.todos += declared.folder.problems
     written = read_declarations(declared)
-    runs = Runs(declared.folder, Mentions(written))
+    stated = Mentions(written)
+    runs = Runs(declared.folder, stated)
     read = {document.file for document in written}
     said = Mentions([*written, *declared.tuned_models, *(text for text in runs.prose() if text.file not in read)])
     settle_base(declared, runs, said, observed=observed)
     sources = settled_sources(declared)
     for document in written:
         declared.todos += unused_lines(document, declared)
-    join_loaded(sources, loaded_sources(declared, runs, said), declared, observed=observed)
+    found = loaded_sources(declared, runs, said)
+    join_loaded(sources, found, declared, observed=observed)
+    add_untraced(sources, found, declared, runs, stated, observed=observed)
     name_uniquely([*sources, *declared.offered])
+    state_parents(sources, found)
     for source in (*sources, *declared.offered):
         assume_split(source)
     lines = render(declared, sources)

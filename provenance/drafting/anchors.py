@@ -7,7 +7,7 @@ from provenance.drafting.names import benchmark_at, is_test
 from provenance.drafting.vocabulary import ACQUIRED, NOT_USED, TRAINING, phrase
 from provenance.files.types import is_data
 
-_DATA_HOST = re.compile(r"//[^/]*(?:zenodo|figshare|dataverse)|/datasets?/|^(?:s3|gs)://", re.I)
+_DATA_HOST = re.compile(r"//[^/]*(?:zenodo|figshare|dataverse|physionet)|/datasets?/|^(?:s3|gs)://", re.I)
 # `training set` and `train split` name a part of a data set, and do not say that anything was trained on it.
 _TRAINS = r"(?:train(?:s|ed|ing)?|(?:fine ?|pre ?|post ?)(?:tun|train)(?:e|es|ed|ing)?|tuned|sft)"
 _TRAINED = phrase(
@@ -20,7 +20,7 @@ _TRAINED = phrase(
 _DATA_HEADING = re.compile(
     r"\W{0,6}(?:the |our )?(?:data|data ?sets?|data sources?|sources|corpus)(?: used)?\W{0,3}", re.I
 )
-_EVALUATED = phrase(
+EVALUATED = phrase(
     r"evals?|evaluat\w{1,4}|benchmarked|tested|testing|accuracy|scor\w{1,3}|results?|performance|reach\w{0,3}"
     r"|achiev\w{1,3}|improv\w{1,6}|^benchmarks?\W?$"
 )
@@ -57,24 +57,24 @@ def _is_for_testing(claim: SourceClaim) -> bool:
     return bool(benchmark and all(split.role != "train" for split in benchmark.splits.values()))
 
 
-def _says_trained(text: Text) -> bool:
-    """Not `evaluate the trained model on`, nor `tuning improves accuracy on`."""
+def says_trained(text: Text) -> bool:
+    """Whether the words say that something was trained on. Not `evaluate the trained model on`."""
     cue = _TRAINED.search(text.value)
-    return bool(cue and not _EVALUATED.search(text.value[: cue.end()]) and not text.find(NOT_USED))
+    return bool(cue and not EVALUATED.search(text.value[: cue.end()]) and not text.find(NOT_USED))
 
 
 def settle_role(claim: SourceClaim, own: list[Text], context: list[Text]) -> None:
     """Test data shapes the model only where its own sentence, list item or heading says that it was trained on."""
     labels = [text for text in (*own[:1], *context[:1]) if _TEST_LABEL.fullmatch(text.value)]
-    cues = (text for text in (*own, *context) if text.find(_TRAINED) or text.find(_EVALUATED) or text in labels)
+    cues = (text for text in (*own, *context) if text.find(_TRAINED) or text.find(EVALUATED) or text in labels)
     nearest = next(cues, None)
-    claim.is_said_to_train = nearest is not None and _says_trained(nearest)
+    claim.is_said_to_train = nearest is not None and says_trained(nearest)
     claim.is_under_data = _is_under_data([*own[:1], *context[:3]])
     if claim.is_in_readme and not (claim.is_said_to_train or claim.is_under_data):
         # A count in passing is the size of the whole data set, or of its test split.
         claim.values.pop("rows", None)
     trained = [split for split in claim.get("split").split("+") if split and not is_test(split)]
-    if trained and any(text.find(_EVALUATED) for text in own):
+    if trained and any(text.find(EVALUATED) for text in own):
         # `train + test`, for `training and evaluation`.
         claim.values["split"] = claim.values["split"].saying("+".join(trained))
     if claim.is_said_to_train or claim.get("role") not in ("", "train", "distillation"):

@@ -2,19 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from provenance.drafting.claims import Declared, Text
 from provenance.drafting.mentions import Mention, Mentions
-from provenance.drafting.names import is_model, published_as
+from provenance.drafting.names import MODEL_NAME, PLACEHOLDER, is_model, published_as
 from provenance.drafting.runs import Load, Runs, loads_model, target_of, text_at
 from provenance.drafting.vocabulary import phrase
 from provenance.evidence.facts import Transfer
 from provenance.evidence.reading import CODE
 from provenance.evidence.targets import is_api_model, is_local
 
-_PLACEHOLDER = re.compile(r"(?<![a-z])(?:your|path[/_-]to|username|xxx)|\*", re.I)
 _TUNING = phrase(r"fine ?tun\w{1,3}|post ?train\w{0,3}|q?lora|peft|sft|dpo|grpo|ppo|rlhf|reinforcement|base model")
 _QUOTED_ID = re.compile(r"""(?:["']|: )([A-Za-z][\w.-]{1,60}/[\w.-]{2,95})(?=["']|$)""", re.M)
 
@@ -54,7 +53,7 @@ def _candidates(loads: list[Load], runs: Runs, said: Mentions, known: list[str])
         fetched = [load for load in same if isinstance(load, Transfer)]
         is_id = fetched or (is_model(target) and "/" in target and not is_local(target, ()))
         repo = named if is_id else None if runs.is_output(target) else _hub_id(named, known)
-        if repo and not _PLACEHOLDER.search(repo.value):
+        if repo and not PLACEHOLDER.search(repo.value):
             mention = said.loosely(repo.value)
             yield _Candidate(
                 is_declared=bool(naming or mention),
@@ -66,13 +65,9 @@ def _candidates(loads: list[Load], runs: Runs, said: Mentions, known: list[str])
             )
 
 
-def _named_in_prose(declared: Declared) -> list[_Candidate]:
-    """The model that prose names most often without an id, by the fullest form of its name."""
-    ids = [
-        name.saying(repo, f"the usual id of {name.value}")
-        for name in declared.model_names
-        if (repo := published_as(name.value))
-    ]
+def _by_name(named: Iterable[Text], *, is_declared: bool = True) -> list[_Candidate]:
+    """The model that is named most often without an id, by the fullest form of its name."""
+    ids = [name.saying(repo, f"the usual id of {name.value}") for name in named if (repo := published_as(name.value))]
     names = [repo.value.partition("/")[2].lower() for repo in ids]
     if not names:
         return []
@@ -81,7 +76,7 @@ def _named_in_prose(declared: Declared) -> list[_Candidate]:
         (repo for repo, name in zip(ids, names, strict=True) if name.startswith(commonest)),
         key=lambda repo: len(repo.value),
     )
-    return [_Candidate(fullest)]
+    return [_Candidate(fullest, is_declared)]
 
 
 def _written_in_code(runs: Runs, said: Mentions) -> Iterator[_Candidate]:
@@ -91,7 +86,7 @@ def _written_in_code(runs: Runs, said: Mentions) -> Iterator[_Candidate]:
         for quoted in text.find_all(_QUOTED_ID):
             found.setdefault(quoted.value, []).append(quoted)
     for repo, places in found.items():
-        is_other = is_api_model(repo) or is_local(repo, ()) or runs.is_output(repo) or _PLACEHOLDER.search(repo)
+        is_other = is_api_model(repo) or is_local(repo, ()) or runs.is_output(repo) or PLACEHOLDER.search(repo)
         if is_model(repo) and not is_other:
             mention = said.loosely(repo)
             yield _Candidate(places[0], bool(mention), mention, len(places))
@@ -109,10 +104,18 @@ def settle_base(declared: Declared, runs: Runs, said: Mentions, *, observed: boo
     # A model that is trained from scratch has a README that names other models too.
     is_tuned = not trained and (said.has(_TUNING) or any(load.use == "training" for load in models))
     others = list(_written_in_code(runs, said)) if is_tuned or (models and not trained) else []
-    by_name = _named_in_prose(declared) if is_tuned else []
+    by_name = _by_name(declared.model_names) if is_tuned else []
+    scripts = runs.texts("shell") if is_tuned else ()
+    in_scripts = _by_name((name for text in scripts for name in text.find_all(MODEL_NAME)), is_declared=False)
+    # What the README says was tuned outranks a script's default of another family.
+    tuned = in_prose or _by_name(declared.tuned_names)
+    launches = [launch for load in models for launch in load.trained_by]
+    if tuned and trained and all(launch.known_from == "defaults" for launch in launches):
+        words = Mentions([*declared.tuned_models, *declared.tuned_names])
+        trained = trained if any(words.loosely(each.repo.value) for each in trained) else tuned
     groups = [
         sorted(group, key=lambda each: each.rank, reverse=True)
-        for group in (trained, in_prose, others, by_name)
+        for group in (trained, in_prose, others, by_name, in_scripts)
         if group
     ]
     ranked = next((group for group in groups if group[0].is_declared), groups[0] if groups else [])

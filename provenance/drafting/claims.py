@@ -104,6 +104,11 @@ class SourceClaim:
         return not self.is_loaded and is_general(self.place.file)
 
     @property
+    def is_on_a_list(self) -> bool:
+        """Whether it is training data in a declaration of data. What that leaves out is for the audit to find."""
+        return self.shapes_model and not self.is_loaded and not self.is_in_readme
+
+    @property
     def shapes_model(self) -> bool:
         """Whether its role is one that the weights depend on."""
         return (self.get("role") or "train") in SHAPING_ROLES
@@ -157,8 +162,11 @@ class Declared:
     # The models that prose names, and those of them that it says were fine-tuned.
     models: list[Text] = field(default_factory=list)
     tuned_models: list[Text] = field(default_factory=list)
-    # Those that it names without an id, as `Llama 3.2 3B`.
+    # Those that it names without an id, as `Llama 3.2 3B`, and again those that were fine-tuned.
     model_names: list[Text] = field(default_factory=list)
+    tuned_names: list[Text] = field(default_factory=list)
+    # The data that an adapter's saved settings name.
+    training_paths: list[Text] = field(default_factory=list)
     # What only code names.
     offered: list[SourceClaim] = field(default_factory=list)
     offered_base: Text | None = None

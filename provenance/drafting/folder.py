@@ -14,10 +14,12 @@ from provenance.files.globs import is_glob, matches_name
 from provenance.files.locate import DataFile, files_in_submission
 from provenance.files.streams import explaining_failures, open_raw
 from provenance.files.text import decode_file
-from provenance.files.types import COMPRESSION_SUFFIXES, holds_rows, without_compression
+from provenance.files.types import COMPRESSION_SUFFIXES, holds_rows, is_kind, without_compression
 
 _LARGEST_DECLARATION = limits.MIB
 _MOST_DECLARATIONS = 50
+# A JSON object that is shorter than this holds settings.
+_SHORTEST_JSON_DATA = 20_000
 _STRUCTURED = (".json", ".yaml", ".yml", ".toml")
 _WRITTEN = (".md", ".markdown", ".txt", ".rst", "")
 ADAPTER_CONFIG = "adapter_config.json"
@@ -30,7 +32,10 @@ _DECLARING_NEAR_TOP = re.compile(
     r"manifest|lineage|^(?:model[-_ ]?)?architecture$|declaration|disclosure|attribution|^sources$"
 )
 _DECLARING_IF_WRITTEN = re.compile(r"(?:training[-_ ]?)?data(?:sets)?")
-_BOOKKEEPING = re.compile(r"(?<![a-z])(?:state|results?|metrics|config|args|stats|report|history|info)\.json$", re.I)
+_BOOKKEEPING = re.compile(
+    r"(?<![a-z])(?:state|results?|metrics|config|args|stats|report|history|info|summary|meta(?:data)?|manifest|vocab|tokenizer|index)\.json$",
+    re.I,
+)
 _GENERAL = re.compile(r"readme|model[-_ ]?card|datasheet")
 _FOREIGN_FOLDERS = {"node_modules", "site-packages", ".venv", "venv", ".cache", "third_party", "vendor", "snapshots"}
 _MODEL_FOLDERS = re.compile(r"(?:final|merged)?[-_]?(?:model|adapter|weights|final|submission|output|docs|evidence)s?")
@@ -104,6 +109,12 @@ class Folder:
         """Whether the file lies in a vendored tree, an installed package or a suite of unit tests."""
         tree = self.tree.borrowed_tree(name)
         return tree is not None and not self._wrapper.startswith(f"{tree}/")
+
+    def has_rows(self, name: str) -> bool:
+        """Whether the file is data, and not settings or a prompt's template."""
+        text = self.tree.text(name) if is_kind(name, "json") else None
+        is_short = text is not None and len(text) < _SHORTEST_JSON_DATA
+        return name in self.data and not (is_short and isinstance(self.tree.document(name), dict))
 
     def cite(self, name: str, line: int) -> Evidence:
         """A citation that quotes a line of a short file."""

@@ -3,11 +3,10 @@
 import posixpath
 
 from provenance.drafting.claims import Declared, SourceClaim
-from provenance.drafting.folder import is_general
 from provenance.drafting.loaded import Loaded
 from provenance.drafting.mentions import Mentions
 from provenance.drafting.names import benchmark_at, is_test
-from provenance.evidence.uses import use_named
+from provenance.evidence.uses import reaches, use_named
 
 # More loads of no known use than this are a script that fetches whatever may be wanted.
 _FEW = 4
@@ -94,6 +93,8 @@ def _stands_alone(source: SourceClaim, sources: list[SourceClaim], is_traced: bo
     """A README speaks of other people's data too, so what no run loads needs plain words."""
     if not source.is_in_readme or source.get("role") in ("decontamination", "excluded"):
         return True
+    if "unshipped" in source.values and not source.shapes_model:
+        return False
     # `Fine-tuning on GSM8K`, beside a run that trains on something else, says what the model is for.
     is_aim = is_traced and benchmark_at(source.address) and not {"split", "rows"} & source.values.keys()
     if source.is_said_to_train and not is_aim:
@@ -105,16 +106,23 @@ def _stands_alone(source: SourceClaim, sources: list[SourceClaim], is_traced: bo
 
 def _adds_nothing(each: Loaded, sources: list[SourceClaim], declared: Declared) -> bool:
     if "unshipped" in each.claim.values:
-        return any(source.shapes_model and not source.is_loaded for source in sources)
+        return any(source.is_on_a_list for source in sources)
     corpus = declared.values.get("training file")
     is_corpus = corpus is not None and each.claim.get("path") == corpus.value
     return is_corpus or (each.load.use == "unknown" and any(_are_alike(source, each.claim) for source in sources))
 
 
+def state_parents(sources: list[SourceClaim], found: list[Loaded]) -> None:
+    """Name the claimed sources that the code is seen to make a shipped training file from."""
+    steps = [each for each in found if each.claim in sources and each.load.through and not each.load.is_use_guessed]
+    for file in (each.claim for each in found if each.claim in sources and each.is_traced and not each.load.through):
+        parents = [each.claim for each in steps if reaches(each.load.through[-1], file.get("path"))]
+        file.extend("derived_from", [parent.values["name"] for parent in parents])
+
+
 def join_loaded(sources: list[SourceClaim], found: list[Loaded], declared: Declared, *, observed: bool) -> None:
     """Complete `sources` from the loads, and add to it or to the offers those that it lacks."""
-    # Beside the submitter's own list of sources, one more is for the audit to find, and not for a draft to excuse.
-    has_list = any(source.shapes_model and not is_general(source.place.file) for source in sources)
+    has_list = any(source.is_on_a_list for source in sources)
     is_traced = any(each.is_traced for each in found)
     shown = _completed(sources, found)
     kept = [each for each in sources if each in shown.values() or _stands_alone(each, sources, is_traced)]
@@ -125,7 +133,9 @@ def join_loaded(sources: list[SourceClaim], found: list[Loaded], declared: Decla
     for each in found:
         if each.claim in shown or _adds_nothing(each, stated, declared):
             continue
+        # A file that is not shipped may be the README's source under another name.
         is_declared = each.is_named and each.claim.shapes_model and not has_list
+        is_declared &= "unshipped" not in each.claim.values or not any(source.shapes_model for source in kept)
         if (is_declared or observed) and not _is_in_doubt(each, found):
             sources.append(each.claim)
         elif each.load.use != "unknown" or "repo" in each.claim.values or not is_traced:

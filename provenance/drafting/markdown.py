@@ -31,6 +31,7 @@ _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|$)", re
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\(([^\s()]{1,500})\)")
 _NUMBERING = re.compile(r"^(?:(?:source|dataset) )?\d{1,2}[.):]\s", re.I)
 _COLUMNS = re.compile(r"^ {0,8}([A-Za-z][\w./ -]{0,60}?):?[ \t]{2,40}([~≈]?\d[\d,.]{0,14}[kKM]?)((?:[ \t].*)?)$", re.M)
+_SCORES = phrase(r"results?|metrics?|scores?|accuracy|hyper ?param\w{0,6}|hardware|optimi[sz]er|lora|baselines")
 _COMPARISON = phrase(r"benchmarks?|contam\w{0,8}|loss|acc|params")
 _ABOUT_TRAINING = phrase(
     r"(?:trained|tuned) (?:on|from)|base model|fine ?tun(?:ed?|ing)|training data|datasets/\S{1,100}"
@@ -218,7 +219,7 @@ class _Reader:
             [self._plain(cell) for cell in row.children] for part in table.children for row in part.children
         ]
         meanings = [meaning_of(cell.value) for cell in header]
-        has_scores = any(NOT_ABOUT_DATA.search(cell.value) or "accuracy" in words(cell.value) for cell in header)
+        has_scores = any(cell.find(_SCORES) for cell in header)
         if is_general(self._file):
             has_scores |= any(cell.find(_COMPARISON) for cell in header[1:])
         labels = {words(row[0].value) for row in rows}

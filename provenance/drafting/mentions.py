@@ -34,16 +34,16 @@ class Mentions:
             for number, line in enumerate(document.value.split("\n")[:_MOST_LINES], 1)
             for sentence in line[:_LONGEST_LINE].split(". ")
         )
-        self._lines = [line for line in lines if line and not line.find(NOT_USED) and not line.find(NEVER_ACQUIRED)]
+        self.sentences = [line for line in lines if line and not line.find(NOT_USED) and not line.find(NEVER_ACQUIRED)]
 
     def has(self, pattern: re.Pattern[str]) -> bool:
         """Whether any sentence has a match."""
-        return any(pattern.search(line.value) for line in self._lines)
+        return any(pattern.search(line.value) for line in self.sentences)
 
     def exactly(self, name: str) -> Text | None:
         """The first line that has the whole of a name or a path."""
         pattern = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])", re.A)
-        return next((line for line in self._lines if name in line.value and pattern.search(line.value)), None)
+        return next((line for line in self.sentences if name in line.value and pattern.search(line.value)), None)
 
     def loosely(self, reference: str) -> Mention | None:
         """The line that gives most of the start of an id's name: `Qwen2.5 1.5B` for `Qwen/Qwen2.5-1.5B-Instruct`."""
@@ -60,7 +60,7 @@ class Mentions:
             if is_common and (length < len(parts) or length < 2):
                 continue
             pattern = re.compile(rf"(?<![a-z]){'[-_. ]{0,2}'.join(start)}(?![a-z])", re.I)
-            for position, line in enumerate(self._lines):
+            for position, line in enumerate(self.sentences):
                 if pattern.search(line.value):
                     return Mention(len("".join(start)) / len("".join(parts)), position)
         return None

@@ -51,10 +51,14 @@ _OF_DATA = phrase(r"data|datasets?|corpus|prompts|responses|preferences?|pairs|m
 _TUNED = phrase(r"sft|dpo|grpo|ppo|q?lora|merged|final|ckpt|checkpoint|fine ?tuned|ft")
 # A model as prose names it: a family, perhaps a version, a size and what follows.
 MODEL_NAME = re.compile(
-    rf"(?<![\w/-])(?:{'|'.join(_PUBLISHERS)})[- ]?\d(?:\.\d)?[- ](?:(?:coder|math|vl)[- ])?{_SIZE.pattern}"
+    rf"(?<![\w/-])(?:(?:{'|'.join(_PUBLISHERS)})[- ]?\d(?:\.\d)?|gemma|pythia|llama(?=[- ](?:7|13|30|65)b))"
+    rf"[- ](?:(?:coder|math|vl)[- ])?{_SIZE.pattern}"
     r"(?:[- ](?:instruct|chat)\b|-(?:it|base|hf|\dbit|v\d\.\d)\b){0,3}(?![\w-])",
     re.I,
 )
+PLACEHOLDER = re.compile(r"(?<![a-z])(?:your|path[/_-]to|username|xxx)|\*", re.I)
+RESULTS = re.compile(r"(?<![a-z])(?:pred|result|generation|completion|output|response|score|metric|log|run)", re.I)
+DATA_FOLDER = re.compile(r"(?:^|/)(?:data|datasets?|corpus)/", re.I)
 _TEST = re.compile(r"\b(?:test(?:ing|set)?|dev|val|valid|validation|eval|heldout|holdout)\b")
 
 
@@ -103,6 +107,9 @@ def published_as(name: str) -> str | None:
     """The Hub id of a model of a well-known family, from a name such as `Qwen3-8B` or `Llama 3.2 3B`."""
     name = re.sub(r"(?i)^llama[- ]?(?=\d(?![\db]))", "Llama-", re.sub(r"(?i)^qwen[- ](?=\d(?![\db]))", "Qwen", name))
     name = re.sub(r"(?i)^(Llama-2-\d+)b(-chat)?(?:-hf)?$", r"\1b\2-hf", name.replace(" ", "-"))
+    if first := re.fullmatch(r"(?i)llama-(7|13|30|65)b", name):
+        # Meta never put the first LLaMA on the Hub.
+        return f"huggyllama/llama-{first[1]}b"
     owner = next((owner for family, owner in _PUBLISHERS.items() if re.match(f"(?:{family})(?![a-z])", name, re.I)), "")
     if not owner or not _SIZE.search(name) or _TUNED.search(name):
         return None

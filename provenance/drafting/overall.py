@@ -33,7 +33,11 @@ def read_base(text: Text, declared: Declared) -> None:
 
 def read_models(document: Text, declared: Declared) -> None:
     """Note the models that a document names, and which of them a sentence says were fine-tuned."""
-    declared.model_names += document.without(_CODE_BLOCK).find_all(MODEL_NAME)
+    plain = document.without(_CODE_BLOCK)
+    for name in MODEL_NAME.finditer(plain.value):
+        declared.model_names.append(plain.part(*name.span()))
+        if _TUNED.search(plain.value[max(0, name.start() - 100) : name.start()]):
+            declared.tuned_names.append(declared.model_names[-1])
     for found in re.finditer(r"(?m)^[^/\n]*/.*", document.value):
         for sentence in document.part(*found.span()).part(0, 2000).split(re.compile(r"\.\s")):
             for model in phrases.models(sentence, declared.folder):

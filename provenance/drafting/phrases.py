@@ -65,7 +65,7 @@ _NOT_A_COUNT_AFTER = re.compile(
 _KEPT = phrase(r"kept|retained|remain\w{0,3}|leaving|final|survived|used|sampled|took")
 _PLAIN_WORDS = phrase(
     r"data|code|src|logs?|model|models|scripts|outputs?|runs|task|train|test|val|validation|dev|and|input|instruction"
-    r"|prompt|question|html|python|mit|n|tokens|\d{1,9}"
+    r"|prompt|question|html|python|linux|mit|q?lora|sft|dpo|grpo|peft|trl|n|tokens|\d{1,9}"
 )
 _NOT_ITS_ROWS = r"\s(?:paper|leaderboard|style|format|results?|scores?|acc|accuracy|authors|creators)\b"
 

@@ -74,6 +74,7 @@ def _adapters_base(tree: Tree, name: str, declared: Declared) -> list[tuple[Text
     texts = {
         key: Text(value, name, tree.lines.get((key,), 1)) for key, value in settings.items() if isinstance(value, str)
     }
+    declared.training_paths += [texts["data"]] if "data" in texts else []
     base = texts.get("base_model_name_or_path") or texts.get("model")
     if base and phrases.REPO.fullmatch(base.value) and not is_local(base.value, declared.folder.folders):
         return [(base, texts.get("revision"))]

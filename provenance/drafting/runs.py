@@ -21,6 +21,7 @@ from provenance.evidence.weights import is_model_companion, is_weights
 Load = Transfer | FileRead
 
 _EXAMPLE = re.compile(r"(?:^|[/=])(?:examples?|demos?|tests?|tutorials?)/")
+_TRAINERS_CONFIG = re.compile(r"(?:^|/)(?:verl/trainer/config|torchtune/recipes/configs|trl/scripts|config_hub)/")
 # With no other run, so few examples are the project itself, and more are a trainer's stock.
 _MOST_EXAMPLES = 4
 
@@ -54,6 +55,7 @@ class Runs:
         self.kinds = {file.name: kind for file, kind in kinds}
         self._folder, self._said = folder, said
         self._settings = Mentions(self.texts("config"))
+        self._scripts = Mentions(self.texts("shell"))
         fetched = [each for each in facts.transfers if each.direction == "download" and each.kind != "package"]
         loads: list[Load] = [*(each for each in fetched if not each.failed), *facts.reads]
         self.every = [load for load in loads if target_of(load)]
@@ -62,36 +64,40 @@ class Runs:
         self.loads = [
             load
             for load in self.every
-            if not live.isdisjoint(load.trained_by) or not (load.trained_by or self._is_stock(load.evidence.path))
+            if not live.isdisjoint(load.trained_by) or not (load.trained_by or self.is_stock(load.evidence.path))
         ]
 
     def texts(self, *kinds: str) -> Iterator[Text]:
         """The submitter's own short files of some kinds."""
         for name, kind in self.kinds.items():
-            if kind in kinds and not self._is_stock(name) and (text := self._folder.tree.text(name)):
+            if kind in kinds and not self.is_stock(name) and (text := self._folder.tree.text(name)):
                 yield Text(text, name, 1)
 
     def prose(self) -> Iterator[Text]:
         """The submitter's own documents, and the text between their notebooks' code."""
         yield from (text for text in self.texts("document") if not text.file.lower().startswith("licen"))
-        for name in (name for name, kind in self.kinds.items() if kind == "notebook" and not self._is_stock(name)):
+        for name in (name for name, kind in self.kinds.items() if kind == "notebook" and not self.is_stock(name)):
             # One that cannot be read is for the audit to report.
             with suppress(UnavailableError, ValueError, LookupError, TypeError, RecursionError):
                 cells = json.loads(read_declaration(self._folder.files[name]))["cells"]
                 yield Text("\n".join("".join(at["source"]) for at in cells if at["cell_type"] == "markdown"), name, 1)
 
-    def _is_stock(self, name: str) -> bool:
-        return bool(_EXAMPLE.search(name) or self._folder.is_borrowed(name))
+    def is_stock(self, name: str) -> bool:
+        """Whether the file is an example or someone else's."""
+        return bool(_EXAMPLE.search(name) or _TRAINERS_CONFIG.search(name) or self._folder.is_borrowed(name))
 
     def _standing(self, launch: Launch) -> int:
-        """2 for the submitter's own, 1 for an example that their README points to, and 0 for any other example."""
-        if launch.known_from == "record" and not self._is_stock(launch.evidence.path):
+        """2 for the submitter's own, 1 for an example that their README or their script points to, and else 0."""
+        if launch.known_from == "record" and not self.is_stock(launch.evidence.path):
             return 2
         files = [launch.evidence.path, launch.program, *filter(_EXAMPLE.search, launch.arguments)]
-        stock = [name for name in files if _EXAMPLE.search(name) or (name == files[0] and self._is_stock(name))]
+        stock = [name for name in files if _EXAMPLE.search(name) or (name == files[0] and self.is_stock(name))]
         if not stock:
             return 2
-        return int(any(self._said.exactly(posixpath.basename(name)) for name in stock if not name.endswith(".md")))
+        examples = [name for name in stock if not name.endswith(".md")]
+        return int(
+            any(self._said.exactly(posixpath.basename(name)) or self._scripts.exactly(name) for name in examples)
+        )
 
     def _live(self) -> set[Launch]:
         launches = {launch for load in self.every for launch in load.trained_by}

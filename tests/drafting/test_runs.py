@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+import yaml
 
 from provenance.drafting import draft
 from provenance.manifest import load_manifest
@@ -71,7 +72,7 @@ def test_what_only_code_names_is_offered_and_claimed_when_observed(drafted, clai
     loaded = ("acme/finch-1b", [("acme/garden-chats", "train", "train"), ("openai/gsm8k", "test", "evaluation")])
     text = drafted(files).text
     assert claims(text) == (None, [])
-    assert claims(re.sub(r"(?m)^( *)# (?!TODO|A draft)", r"\1", text)) == loaded
+    assert claims(re.sub(r"(?m)^( *)# (?!TODO|A draft)", r"\1", text.replace(" []\n", "\n"))) == loaded
     assert claims(drafted(files, observed=True).text) == loaded
 
 
@@ -112,14 +113,19 @@ def test_stock_examples_give_no_entry_beside_the_projects_own_config(drafted, cl
     assert claims(drafted(files, observed=True).text) == ("acme/finch-1b", [("acme/pond-chats", None, "train")])
 
 
-def test_a_file_that_the_code_writes_gives_way_to_what_it_is_made_from(drafted, claims):
+def test_the_trainers_file_is_derived_from_what_the_code_makes_it_from(drafted, claims):
     fetch = 'load_dataset("acme/pond-chats", split="train")'
     files = {
         "run.yml": CONFIG.format("/scratch/models/Qwen3-8B", "data/rows.jsonl"),
         "data/rows.jsonl": ROW,
         "prepare.py": f"import datasets\ndatasets.{fetch}.to_json('data/rows.jsonl')",
     }
-    assert claims(drafted(files).text) == ("Qwen/Qwen3-8B", [("acme/pond-chats", "train", "train")])
+    text = drafted(files).text
+    assert claims(text) == (
+        "Qwen/Qwen3-8B",
+        [("acme/pond-chats", "train", "train"), ("data/rows.jsonl", None, "train")],
+    )
+    assert yaml.safe_load(text)["sources"][1]["derived_from"] == ["pond-chats"]
 
 
 def test_a_list_of_sources_is_not_padded_with_what_it_leaves_out(drafted, claims):
@@ -217,3 +223,67 @@ def test_the_base_models_own_responses_and_a_config_in_brackets(drafted, tmp_pat
     web, own = load_manifest(tmp_path / "draft.yaml").value.sources
     assert web.hub.config == "sample-10BT"
     assert (own.role, own.generated.by, own.generated.script) == ("distillation", ["acme/finch-1b"], "distill.py")
+
+
+@pytest.mark.parametrize(
+    ("names", "likely"),
+    [
+        (["data/train.jsonl", "data/train_batch2.jsonl", "data/valid.jsonl"], ["data/train.jsonl"]),
+        (["ferns.csv", "requirements.txt"], ["ferns.csv"]),
+        (["data/ferns.jsonl", "notes/mosses.jsonl"], ["data/ferns.jsonl"]),
+        (["data/test.jsonl", "data/eval/ferns.jsonl", "data/predictions.jsonl", "data/humaneval.jsonl"], []),
+    ],
+)
+def test_untraced_files_that_look_like_training_data_are_only_offered(drafted, claims, names, likely):
+    files = dict.fromkeys(names, ROW)
+    assert claims(drafted(files).text)[1] == []
+    assert claims(drafted(files, observed=True).text)[1] == [(name, None, "train") for name in likely]
+
+
+def test_an_mlx_adapter_names_its_folder_of_data(drafted, claims):
+    files = {"data/train.jsonl": ROW, "data/valid.jsonl": ROW}
+    made = drafted(files | {"adapters/adapter_config.json": {"model": "acme/finch-1b", "data": "data"}})
+    assert claims(made.text) == ("acme/finch-1b", [("data/train.jsonl", None, "train")])
+
+
+def test_what_the_readme_says_was_tuned_outranks_a_scripts_defaults(drafted, claims):
+    readme = "We fine-tune LLaMA-7B in a garden.\n\n`data/ferns.json` has the data used for fine-tuning.\n"
+    text = drafted({"train.py": TRAINER, "README.md": readme}).text
+    assert claims(text) == ("huggyllama/llama-7b", [(None, None, "train")])
+    assert "README.md:3 names data/ferns.json, which is not in the folder" in text
+    assert "#     repo: acme/garden-chats" in text
+
+
+@pytest.mark.parametrize(
+    "readme",
+    [
+        "The training data was checked against `quiz.jsonl`.",
+        "We trained on ferns, and evaluated on `quiz.jsonl`.",
+        "We never trained on `quiz.jsonl`.",
+        "Put your training data in `quiz.jsonl`.",
+    ],
+)
+def test_a_file_that_is_only_near_the_word_training_is_not_claimed(drafted, claims, readme):
+    sources = claims(drafted({"README.md": readme, "quiz.jsonl": ROW}).text)[1]
+    assert ("quiz.jsonl", None, "train") not in sources
+
+
+def test_an_example_that_a_script_starts_counts_and_a_trainers_own_config_does_not(drafted, claims):
+    files = {
+        "go.sh": "bash examples/tune.sh\n",
+        "examples/tune.sh": "python train.py --model acme/wren-3b --data acme/pond-chats\n",
+        "train.py": TRAINER,
+        "verl/trainer/config/ppo.yaml": CONFIG.format("other/demo-7b", "other/demo-rows"),
+    }
+    assert claims(drafted(files, observed=True).text) == ("acme/wren-3b", [("acme/pond-chats", "train", "train")])
+
+
+def test_a_linked_data_set_that_the_code_names_is_offered(drafted, claims):
+    files = {"README.md": "See https://huggingface.co/datasets/acme/ferns.", "loaders.py": 'NAME = "acme/ferns"\n'}
+    assert claims(drafted(files).text)[1] == []
+    assert claims(drafted(files, observed=True).text)[1] == [("acme/ferns", None, "train")]
+
+
+def test_a_trainers_file_that_was_moved_is_offered(drafted, claims):
+    files = {"run.yml": CONFIG.format("acme/finch-1b", "runs/a/ferns.jsonl"), "x/ferns.jsonl": ROW, "moss.jsonl": ROW}
+    assert ("x/ferns.jsonl", None, "train") in claims(drafted(files, observed=True).text)[1]
