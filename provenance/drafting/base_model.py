@@ -53,7 +53,8 @@ def _candidates(loads: list[Load], runs: Runs, said: Mentions, known: list[str])
         fetched = [load for load in same if isinstance(load, Transfer)]
         is_id = fetched or (is_model(target) and "/" in target and not is_local(target, ()))
         repo = named if is_id else None if runs.is_output(target) else _hub_id(named, known)
-        if repo and not PLACEHOLDER.search(repo.value):
+        is_stock = not naming and all(runs.is_stock(load.evidence.path) for load in same) and not said.exactly(target)
+        if repo and not is_stock and not PLACEHOLDER.search(repo.value):
             mention = said.loosely(repo.value)
             yield _Candidate(
                 is_declared=bool(naming or mention),

@@ -12,8 +12,8 @@ from provenance.drafting.folder import Folder
 from provenance.drafting.mentions import Mentions
 from provenance.drafting.names import (
     DATA_FOLDER,
+    NOT_INPUT,
     PLACEHOLDER,
-    RESULTS,
     benchmark_at,
     full_id,
     is_model,
@@ -121,12 +121,14 @@ def _shipped(read: FileRead, folder: Folder, said: Mentions) -> list[str]:
 
 def _is_input(name: str, read: FileRead) -> bool:
     """Code also reads its prompts and its own results."""
-    if read.use == "training" and not (read.through and RESULTS.search(name)):
+    if read.use == "training" and read.through and NOT_INPUT.search(name):
+        return False
+    if read.use == "training":
         return not is_kind(name, "text") or bool(DATA_FOLDER.search(name)) or use_named(name) == "training"
     is_named_so = is_test(name) or (read.use == "unknown" and use_named(posixpath.basename(name)) == "training")
     # Training files that are deduplicated against each other are no lists of what to leave out.
     is_removal_list = read.use == "removal" and not is_kind(name, "text") and use_named(name) != "training"
-    return not RESULTS.search(name) and (is_named_so or is_removal_list)
+    return not NOT_INPUT.search(name) and (is_named_so or is_removal_list)
 
 
 def _read(read: FileRead, place: Text, folder: Folder, said: Mentions) -> Iterator[SourceClaim]:
@@ -160,8 +162,9 @@ def _identity(claim: SourceClaim) -> tuple[str, ...]:
 
 
 def _is_made(each: Loaded, found: list[Loaded], runs: Runs) -> bool:
-    """Whether the project's own code writes the file from something else that it loads."""
-    if not isinstance(each.load, FileRead):
+    """Whether the project's own code writes the file, on the way to the trainer's, from something else that it loads."""
+    # It is the rows that the trainer gets that are to be scanned and counted.
+    if not isinstance(each.load, FileRead) or (each.is_trained_on and not each.load.through):
         return False
     path = each.load.path
     writers = [
@@ -170,9 +173,7 @@ def _is_made(each: Loaded, found: list[Loaded], runs: Runs) -> bool:
         if not loads_model(load) and target_of(load) != path and any(reaches(to, path) for to in load.written_to)
     ]
     if "path" in each.claim.values:
-        if each.is_trained_on and not each.load.through:
-            # It is these rows that the trainer gets, so they are to be scanned and counted.
-            return False
+        # Shipped rows stand in for what they were made from, unless that has a place of its own.
         placed = [other.load for other in found if "unshipped" not in other.claim.values]
         return any(load is other or target_of(load) == target_of(other) for load in writers for other in placed)
     return bool(writers)

@@ -57,7 +57,9 @@ MODEL_NAME = re.compile(
     re.I,
 )
 PLACEHOLDER = re.compile(r"(?<![a-z])(?:your|path[/_-]to|username|xxx)|\*", re.I)
-RESULTS = re.compile(r"(?<![a-z])(?:pred|result|generation|completion|output|response|score|metric|log|run)", re.I)
+NOT_INPUT = re.compile(
+    r"(?<![a-z])(?:pred|result|generation|completion|output|response|score|metric|log|run|template)", re.I
+)
 DATA_FOLDER = re.compile(r"(?:^|/)(?:data|datasets?|corpus)/", re.I)
 _TEST = re.compile(r"\b(?:test(?:ing|set)?|dev|val|valid|validation|eval|heldout|holdout)\b")
 

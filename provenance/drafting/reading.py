@@ -16,7 +16,7 @@ from provenance.manifest.yaml_loader import parse_yaml
 
 _PARSERS = {".json": parse_json, ".toml": parse_toml}
 _OF_TRAINING = re.compile(r"base|data_?sets?|train|rows|examples|samples", re.I)
-_ABOUT_A_MODEL = re.compile(r"data|train|model|provenance|lineage|^architecture$")
+_ABOUT_A_MODEL = re.compile(r"data|train|model|sft|.*(?:provenance|lineage)|architecture$")
 
 
 def read_declarations(declared: Declared) -> list[Text]:
@@ -58,7 +58,7 @@ def _is_declaration(tree: Tree, document: Text, declared: Declared) -> bool:
     ):
         # A manifest in our own format is what is being drafted.
         return False
-    if _ABOUT_A_MODEL.search(path.stem):
+    if _ABOUT_A_MODEL.match(path.stem):
         return True
     if not any(_OF_TRAINING.search(str(part)) for key in tree.lines for part in key[-1:]):
         return False

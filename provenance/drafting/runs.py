@@ -20,8 +20,11 @@ from provenance.evidence.weights import is_model_companion, is_weights
 
 Load = Transfer | FileRead
 
-_EXAMPLE = re.compile(r"(?:^|[/=])(?:examples?|demos?|tests?|tutorials?)/")
-_TRAINERS_CONFIG = re.compile(r"(?:^|/)(?:verl/trainer/config|torchtune/recipes/configs|trl/scripts|config_hub)/")
+# A fork keeps the README of the project that it came from, with that project's commands.
+_EXAMPLE = re.compile(
+    r"(?:^|[/=])(?:(?:examples?|demos?|tests?|tutorials?)/|(?i:(?:ori\w{0,5}|upstream)_readme|readme_(?:ori|upstream)))"
+)
+_TRAINER = re.compile(r"(?<![^/])(?:axolotl|litgpt|llamafactory|mlx_lm|openrlhf|swift|torchtune|trl|verl)(?=/)")
 # With no other run, so few examples are the project itself, and more are a trainer's stock.
 _MOST_EXAMPLES = 4
 
@@ -83,8 +86,10 @@ class Runs:
                 yield Text("\n".join("".join(at["source"]) for at in cells if at["cell_type"] == "markdown"), name, 1)
 
     def is_stock(self, name: str) -> bool:
-        """Whether the file is an example or someone else's."""
-        return bool(_EXAMPLE.search(name) or _TRAINERS_CONFIG.search(name) or self._folder.is_borrowed(name))
+        """Whether the file is an example, part of a trainer's package, or otherwise someone else's."""
+        packages = (f"{name[: found.end()]}/__init__.py" for found in _TRAINER.finditer(name))
+        is_trainers = any(package in self._folder.files for package in packages)
+        return bool(is_trainers or _EXAMPLE.search(name) or self._folder.is_borrowed(name))
 
     def _standing(self, launch: Launch) -> int:
         """2 for the submitter's own, 1 for an example that their README or their script points to, and else 0."""

@@ -12,7 +12,7 @@ from provenance.drafting.entries import last_part, role_in
 from provenance.drafting.folder import Folder
 from provenance.drafting.loaded import MOST_FILES, Loaded, new_claim
 from provenance.drafting.mentions import Mentions
-from provenance.drafting.names import DATA_FOLDER, PLACEHOLDER, RESULTS, benchmark_at
+from provenance.drafting.names import DATA_FOLDER, NOT_INPUT, PLACEHOLDER, benchmark_at
 from provenance.drafting.runs import Runs, target_of, text_at
 from provenance.evidence.facts import FileRead
 from provenance.evidence.reading import CODE
@@ -26,7 +26,7 @@ _OTHERWISE = re.compile(r"\b(?:your|e\.g|example|from|against|overlap\w{0,4})\b|
 
 
 def _may_be_trained_on(name: str) -> bool:
-    is_kept_out = use_named(name) in ("evaluation", "removal") or RESULTS.search(name)
+    is_kept_out = use_named(name) in ("evaluation", "removal") or NOT_INPUT.search(name)
     return holds_rows(name) and not is_kind(name, "text") and not is_kept_out
 
 

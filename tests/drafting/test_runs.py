@@ -166,6 +166,7 @@ def test_adapters_bind_when_they_name_one_base_on_the_hub(drafted, claims, bases
         {"manifest.json": {"name": "App", "start_url": "/", "icons": [{"src": "a.png", "sizes": "16x16"}]}},
         {"manifest.json": [{"path": "model.safetensors", "bytes": 4}, {"path": "app.js", "size": 9}]},
         {"manifest.json": {"resources": [{"name": "logo", "url": "https://example.org/logo.png", "size": 90}]}},
+        {"docs/ad-data-manifest.json": {"generated_at": "2025-01-01", "data_asset": {"name": "page views"}}},
         {"results/run3/manifest.json": {"datasets": [{"name": "acme/old-rows", "rows": 9}]}},
         {"manifest.yaml": "version: 1\nname: x\nsources: [{name: a, rows: 3}]\n"},
         {"README.md": "---\nlicense: mit\n---\n"},
@@ -273,13 +274,15 @@ def test_an_example_that_a_script_starts_counts_and_a_trainers_own_config_does_n
         "go.sh": "bash examples/tune.sh\n",
         "examples/tune.sh": "python train.py --model acme/wren-3b --data acme/pond-chats\n",
         "train.py": TRAINER,
+        "verl/__init__.py": "",
         "verl/trainer/config/ppo.yaml": CONFIG.format("other/demo-7b", "other/demo-rows"),
     }
     assert claims(drafted(files, observed=True).text) == ("acme/wren-3b", [("acme/pond-chats", "train", "train")])
 
 
 def test_a_linked_data_set_that_the_code_names_is_offered(drafted, claims):
-    files = {"README.md": "See https://huggingface.co/datasets/acme/ferns.", "loaders.py": 'NAME = "acme/ferns"\n'}
+    readme = "".join(f"See https://huggingface.co/datasets/acme/{name}.\n\n" for name in ("ferns", "mosses"))
+    files = {"README.md": readme, "loaders.py": 'NAME = "acme/ferns"\n'}
     assert claims(drafted(files).text)[1] == []
     assert claims(drafted(files, observed=True).text)[1] == [("acme/ferns", None, "train")]
 
