@@ -162,7 +162,7 @@ def _identity(claim: SourceClaim) -> tuple[str, ...]:
 
 
 def _is_made(each: Loaded, found: list[Loaded], runs: Runs) -> bool:
-    """Whether the project's own code writes the file, on the way to the trainer's, from something else that it loads."""
+    """Whether it is an intermediate file, which the project's own code writes from something else that it loads."""
     # It is the rows that the trainer gets that are to be scanned and counted.
     if not isinstance(each.load, FileRead) or (each.is_trained_on and not each.load.through):
         return False
@@ -205,7 +205,7 @@ def loaded_sources(declared: Declared, runs: Runs, said: Mentions) -> list[Loade
         named = [each for each in missing if are_defaults and not each.is_default and holds_rows(target_of(each.load))]
         found = [each for each in found if each not in missing or each in named]
     distinct: dict[tuple[str, ...], Loaded] = {}
-    order = ("training", "removal", "evaluation", "unknown")
+    order: tuple[Use, ...] = ("training", "removal", "evaluation", "unknown")
     for each in sorted(
         found, key=lambda each: (order.index(each.load.use), each.load.is_use_guessed, not each.is_named)
     ):

@@ -20,10 +20,7 @@ from provenance.evidence.weights import is_model_companion, is_weights
 
 Load = Transfer | FileRead
 
-# A fork keeps the README of the project that it came from, with that project's commands.
-_EXAMPLE = re.compile(
-    r"(?:^|[/=])(?:(?:examples?|demos?|tests?|tutorials?)/|(?i:(?:ori\w{0,5}|upstream)_readme|readme_(?:ori|upstream)))"
-)
+_EXAMPLE = re.compile(r"(?:^|[/=])(?:examples?|demos?|tests?|tutorials?)/")
 _TRAINER = re.compile(r"(?<![^/])(?:axolotl|litgpt|llamafactory|mlx_lm|openrlhf|swift|torchtune|trl|verl)(?=/)")
 # With no other run, so few examples are the project itself, and more are a trainer's stock.
 _MOST_EXAMPLES = 4
@@ -58,6 +55,7 @@ class Runs:
         self.kinds = {file.name: kind for file, kind in kinds}
         self._folder, self._said = folder, said
         self._settings = Mentions(self.texts("config"))
+        self._declarations = {file.name for file in folder.declarations}
         self._scripts = Mentions(self.texts("shell"))
         fetched = [each for each in facts.transfers if each.direction == "download" and each.kind != "package"]
         loads: list[Load] = [*(each for each in fetched if not each.failed), *facts.reads]
@@ -95,6 +93,10 @@ class Runs:
         """2 for the submitter's own, 1 for an example that their README or their script points to, and else 0."""
         if launch.known_from == "record" and not self.is_stock(launch.evidence.path):
             return 2
+        is_manual = launch.known_from == "document" and launch.evidence.path not in self._declarations
+        if is_manual and self.is_stock(launch.program) and self.kinds.get(launch.evidence.path) == "document":
+            # A fork keeps the trainer's own manuals, with their commands.
+            return 0
         files = [launch.evidence.path, launch.program, *filter(_EXAMPLE.search, launch.arguments)]
         stock = [name for name in files if _EXAMPLE.search(name) or (name == files[0] and self.is_stock(name))]
         if not stock:
