@@ -93,8 +93,10 @@ class Runs:
         """2 for the submitter's own, 1 for an example that their README or their script points to, and else 0."""
         if launch.known_from == "record" and not self.is_stock(launch.evidence.path):
             return 2
-        is_manual = launch.known_from == "document" and launch.evidence.path not in self._declarations
-        if is_manual and self.is_stock(launch.program) and self.kinds.get(launch.evidence.path) == "document":
+        is_manual = (
+            self.kinds.get(launch.evidence.path) == "document" and launch.evidence.path not in self._declarations
+        )
+        if is_manual and self.is_stock(launch.program.replace(".", "/")):
             # A fork keeps the trainer's own manuals, with their commands.
             return 0
         files = [launch.evidence.path, launch.program, *filter(_EXAMPLE.search, launch.arguments)]

@@ -290,3 +290,10 @@ def test_a_linked_data_set_that_the_code_names_is_offered(drafted, claims):
 def test_a_trainers_file_that_was_moved_is_offered(drafted, claims):
     files = {"run.yml": CONFIG.format("acme/finch-1b", "runs/a/ferns.jsonl"), "x/ferns.jsonl": ROW, "moss.jsonl": ROW}
     assert ("x/ferns.jsonl", None, "train") in claims(drafted(files, observed=True).text)[1]
+
+
+def test_the_commands_in_a_forked_trainers_manual_are_stock(drafted, claims):
+    command = "```bash\npython -m openrlhf.cli.train_sft --pretrain other/demo-7b --dataset other/demo-rows\n```\n"
+    files = {"run.yml": CONFIG.format("acme/finch-1b", "acme/pond-chats"), "openrlhf/__init__.py": ""}
+    made = drafted(files | {"README_zh.md": command})
+    assert claims(made.text) == ("acme/finch-1b", [("acme/pond-chats", None, "train")])
