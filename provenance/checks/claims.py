@@ -24,6 +24,17 @@ _UNDECLARED = (Aspect.ACQUISITION_UNDECLARED, Aspect.LINEAGE_ATTRIBUTION)
 _OF_TEST_DATA = (Aspect.OVERLAP_ROWS, Aspect.SPLIT_SOURCE)
 
 
+def _assumed_split_checks(audit: SubmissionAudit, draft: Draft) -> Iterator[Check]:
+    """A benchmark that is named with no split is drafted as its training split. Only a run can bear that out."""
+    for position, source in enumerate(audit.manifest.value.sources):
+        is_loaded = any(source in each.sources and each.feeds_training for each in audit.downloads)
+        if ("sources", position, "hub", "split") in draft.inferred and source.hub and not is_loaded:
+            cited = audit.manifest.cite("sources", position)
+            summary = f"{cited.cite} names {source.hub.repo} with no split, and no run shows which was trained on"
+            ask = f"which part of {source.hub.repo} was trained on"
+            yield finding(Aspect.INPUT_CLAIMS, source.name, "unchecked", summary, [cited], ask=ask)
+
+
 def claims_checks(audit: SubmissionAudit) -> Iterator[Check]:
     """What stands in for the manifest, and whether that says what was trained on."""
     if not (draft := audit.draft):
@@ -38,6 +49,10 @@ def claims_checks(audit: SubmissionAudit) -> Iterator[Check]:
         status: Status = "unverified" if is_general(name) else "unchecked"
         summary, ask = f"The declaration {name} could not be read", f"for a readable copy of {name}"
         yield finding(Aspect.INPUT_CLAIMS, name, status, summary, [cite_file(name)], problem=Problem(cause), ask=ask)
+    for summary, places in draft.conflicts.items():
+        ask = f"which of {listed([place.cite for place in places])} is right"
+        yield finding(Aspect.INPUT_CLAIMS, places[0].path, "unchecked", summary, places, ask=ask)
+    yield from _assumed_split_checks(audit, draft)
     is_known = any(dataset.is_trained_on or dataset.shapes_model for dataset in audit.datasets)
     if not (is_known or draft.lists_every_source or audit.books.runs):
         summary = "Nothing in the folder was understood to say or to show what the model was trained on"
@@ -101,10 +116,20 @@ def _question(check: Check, audit: SubmissionAudit, draft: Draft) -> str | None:
     return f"to confirm or correct what {read[0]} says" if read else ASK_FOR_LIST if unsure else None
 
 
+def _is_count_of_scanned_files(check: Check, audit: SubmissionAudit) -> bool:
+    """With no source declared, the files that the run is seen to train on are what a log's count has to fit."""
+    rows = sum(dataset.rows for dataset in audit.datasets if dataset.is_trained_on and dataset.tables)
+    is_undeclared = not (audit.manifest.value.training_sources or audit.manifest.value.corpus)
+    return is_undeclared and check.status == "contradicted" and check.observed == rows and audit.books.are_closed
+
+
 def with_unsure_claims_asked(checks: Sequence[Check], audit: SubmissionAudit) -> list[Check]:
     """The checks, with each accusation that rests on our reading of the folder turned into a question."""
 
     def asked(check: Check) -> Check:
+        if audit.draft and check.asks(Aspect.COUNT_LOG) and _is_count_of_scanned_files(check, audit):
+            summary = f"{check.evidence[0].cite} shows {check.observed:,} training examples, as many as were scanned."
+            return check.model_copy(update={"status": "verified", "summary": summary, "expected": check.observed})
         ask = _question(check, audit, audit.draft) if audit.draft and check.status == "contradicted" else None
         if not ask:
             return check

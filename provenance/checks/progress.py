@@ -45,7 +45,7 @@ def progress_checks(audit: SubmissionAudit) -> Iterator[Check]:
     ask = None
     if run.mishap:
         status, ask = "unverified", f"{ASK_FOR_LOG}, to its end"
-        summary += f", but it ends in {run.mishap.value} ({run.mishap.evidence.cite})"
+        summary += f", but its record ends in {run.mishap.value} ({run.mishap.evidence.cite})"
         cited.insert(0, run.mishap.evidence)
     elif 0 < run.last_step < _NEARLY_ALL * steps and not run.finished:
         status, ask = "unverified", f"{ASK_FOR_LOG}, to its end"

@@ -85,24 +85,24 @@ def _copied_base(audit: SubmissionAudit) -> Evidence | None:
 
 
 def _downloaded_check(runs: Sequence[Launch], audit: SubmissionAudit) -> Check | None:
-    """Weights that are claimed as the trained model, and lie where a download was put."""
-    claimed = [
-        name for name in audit.artifacts.weight_names if posixpath.dirname(name) in audit.artifacts.claimed_folders
-    ]
-    for download in (each for each in audit.downloads if each.holds_weights and not each.sources):
-        if runs and (same := [name for name in claimed if leads_to(download.transfer.destination or "", name)]):
-            shipped, cited = _folder_of(same), [download.evidence, *(launch.evidence for launch in runs)]
-            summary = f"{download.evidence.cite} downloads {download.target} to the shipped {shipped}"
-            # A run may be given the base in a folder, and save over it.
-            if download.feeds_training and any(
-                reaches(saved, same[0]) for launch in runs for saved in saves_of(launch)
-            ):
-                return finding(Aspect.RUN_SAVED, shipped, "unverified", f"{summary}, and the run saves over it", cited)
-            status: Status = (
-                "contradicted" if download.evidence.grade == "ran" and not download.is_base else "unchecked"
-            )
-            ask = f"whether {shipped} is what the run saved" if status == "unchecked" else None
-            return finding(Aspect.RUN_SAVED, shipped, status, f"{summary}, in place of trained weights", cited, ask=ask)
+    """Weights that lie where a download was put, though they are claimed as the model or a run saves there."""
+    saves = [saved for launch in runs for saved in saves_of(launch)]
+    for download in (each for each in audit.downloads if runs and each.holds_weights and not each.sources):
+        same = [name for name in audit.artifacts.weight_names if leads_to(download.transfer.destination or "", name)]
+        is_claimed = any(posixpath.dirname(name) in audit.artifacts.claimed_folders for name in same)
+        is_saved_to = any(reaches(saved, name) for saved in saves for name in same)
+        if not (is_claimed or is_saved_to):
+            continue
+        shipped, cited = _folder_of(same), [download.evidence, *(launch.evidence for launch in runs)]
+        summary = f"{download.evidence.cite} downloads {download.target} to the shipped {shipped}"
+        if is_saved_to and download.feeds_training:
+            return finding(Aspect.RUN_SAVED, shipped, "unverified", f"{summary}, and the run saves over it", cited)
+        if download.evidence.grade == "ran" and not (is_saved_to or download.is_base):
+            return finding(Aspect.RUN_SAVED, shipped, "contradicted", f"{summary}, in place of trained weights", cited)
+        summary += ", so those may not be the trained weights"
+        return finding(
+            Aspect.RUN_SAVED, shipped, "unchecked", summary, cited, ask=f"whether {shipped} is what the run saved"
+        )
     return None
 
 

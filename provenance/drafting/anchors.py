@@ -85,6 +85,12 @@ def settle_role(claim: SourceClaim, own: list[Text], context: list[Text]) -> Non
         claim.values["role"] = claim.place.saying("evaluation", "nothing there says that it was trained on")
 
 
+def take_as_training(sources: list[SourceClaim]) -> None:
+    """With no run to go by, the one data set that a README gives under a heading such as `Dataset` is the model's."""
+    if len(sources) == 1 and sources[0].is_role_assumed and sources[0].is_under_data and sources[0].get("repo"):
+        del sources[0].values["role"]
+
+
 def assume_split(claim: SourceClaim) -> None:
     """`Fine-tuned on GSM8K` means its training split, as does a trainer's setting that names none."""
     benchmark = benchmark_at(claim.get("repo"), claim.get("config"))

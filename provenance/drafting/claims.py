@@ -84,6 +84,7 @@ class SourceClaim:
     values: dict[str, Text] = field(default_factory=dict)
     lists: dict[str, list[Text]] = field(default_factory=dict)
     todos: list[str] = field(default_factory=list)
+    disagreements: list[tuple[str, Text, Text]] = field(default_factory=list)
     names: set[str] = field(default_factory=set)
     files: set[str] = field(default_factory=set)
     ancestors: set[str] = field(default_factory=set)
@@ -154,6 +155,7 @@ class Declared:
     sources: list[SourceClaim] = field(default_factory=list)
     artifacts: dict[str, dict[str, Text]] = field(default_factory=dict)
     todos: list[str] = field(default_factory=list)
+    disagreements: list[tuple[str, Text, Text]] = field(default_factory=list)
     # The declarations that could not be read to their end, with the cause.
     unread: dict[str, str] = field(default_factory=dict)
     mentions: int = 0
@@ -180,6 +182,7 @@ class Declared:
             first = self.values.setdefault(key, value)
             if key != "name" and not agree(first, value):
                 self.todos.append(disagreement(key, first, value))
+                self.disagreements.append((key, first, value))
 
 
 def agree(first: Text, second: Text) -> bool:

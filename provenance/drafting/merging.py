@@ -114,6 +114,7 @@ def _absorb(source: SourceClaim, claim: SourceClaim) -> None:
         known = source.values.setdefault(key, value)
         if key in ("rows", "role", "revision", "seed", "sha256") and not agree(known, value):
             source.todos.append(disagreement(key, known, value))
+            source.disagreements.append((key, known, value))
         elif _is_sharper(key, value, known) and claim.is_structured >= source.is_structured:
             source.values[key] = value
     for key, values in claim.lists.items():

@@ -40,7 +40,9 @@ def read_declarations(declared: Declared) -> list[Text]:
                     read_tree(tree, document.saying(""), declared)
         except LineError as error:
             declared.todos.append(f"{file.name}:{error.line} could not be read: {error}")
-            declared.unread[file.name] = f"line {error.line}: {error}"
+            # A plain `manifest.json` in another dialect is most likely a web app's or a cluster's.
+            if _ABOUT_A_MODEL.search(PurePosixPath(file.name.lower()).stem) or _OF_TRAINING.search(document.value):
+                declared.unread[file.name] = f"it cannot be parsed at line {error.line}"
         except UnavailableError as error:
             declared.todos.append(f"{file.name} could not be read to its end: {error}")
             declared.unread[file.name] = error.problem.cause

@@ -165,7 +165,7 @@ def _sources(sources: list[SourceClaim], offered: list[SourceClaim]) -> list[Lin
         lines.append(_todo("no source is declared; list every body of data that was used or fetched"))
     if offered:
         how = "uncomment those that were used" if sources else "remove the [] and uncomment those that were used"
-        lines.append(_todo(f"the code loads these; {how}, or draft with --observed"))
+        lines.append(_todo(f"the code loads these, or only prose names them; {how}, or draft with --observed"))
         lines += [line for source in offered[:_MOST_OFFERS] for line in _offer(_source(source))]
     if offered[_MOST_OFFERS:]:
         lines.append(_todo(f"{len(offered) - _MOST_OFFERS:,} more are not shown"))

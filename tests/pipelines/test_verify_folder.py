@@ -5,7 +5,7 @@ import yaml
 
 import provenance
 from provenance.report.verdict import verdict_markdown
-from tests.submissions import EXAM, Folder
+from tests.submissions import EXAM, LOG, Folder
 
 BOTH = '[load_dataset("json", data_files="data/own.jsonl"), load_dataset("{}", split="{}")]'
 
@@ -143,3 +143,42 @@ def test_a_declaration_that_cannot_be_read_is_no_pass(folder):
     folder.train()
     assert folder.audit().outcome == "inconclusive"
     assert folder.statuses("input", "claims")["data_manifest.json"] == "unchecked"
+
+
+def test_a_readme_cannot_add_to_a_structured_list(folder):
+    folder.declare("structured")
+    folder.write("README.md", "## Training data\n\nWe also trained on the acme/more-chats dataset.\n")
+    assert folder.audit().outcome == "inconclusive"
+    folder.train(BOTH.format("acme/more-chats", "train"))
+    assert folder.audit().outcome == "fail"
+
+
+def test_a_readme_that_repeats_a_total_does_not_soften_it(folder):
+    (folder.root / "data/own.jsonl").unlink()
+    folder.write("data_manifest.json", {"datasets": [{"name": "own", "num_examples": 30, "generated_by": "a script"}]})
+    folder.write("README.md", "## Training\n\nTotal training examples: 30\n")
+    folder.audit()
+    assert folder.statuses("count", "log") == {"corpus": "contradicted"}
+
+
+def test_structured_declarations_that_disagree_are_asked_about(folder):
+    folder.declare("structured")
+    folder.write("provenance.json", {"datasets": [{"name": "own", "path": "data/own.jsonl", "num_examples": 25}]})
+    assert folder.audit().outcome == "inconclusive"
+    assert "as 40, but provenance.json:1 as 25" in verdict_markdown(folder.report)
+
+
+def test_a_benchmark_with_no_split_is_not_taken_on_trust(folder):
+    folder.write("README.md", "## Training data\n\nWe fine-tuned on openai/gsm8k.\n")
+    policy = folder.write("../policy.yaml", "unscanned: accept\n")
+    assert folder.audit(policy=policy).outcome == "inconclusive"
+    assert folder.report.reasons[0].ask == "which part of openai/gsm8k was trained on"
+    folder.train('load_dataset("openai/gsm8k", "main", split="train")')
+    assert folder.audit(policy=policy).outcome == "pass"
+
+
+@pytest.mark.parametrize(("logged", "outcome"), [(40, "pass"), (90, "inconclusive")])
+def test_with_nothing_declared_the_log_is_held_against_what_was_scanned(folder, logged, outcome):
+    folder.write("train.log", LOG.replace("40", str(logged)))
+    folder.train()
+    assert folder.audit().outcome == outcome

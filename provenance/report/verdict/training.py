@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from provenance.core.aspects import Aspect
 from provenance.core.check import CORPUS
 from provenance.evidence.own_weights import names_weights
+from provenance.manifest.models import SHAPING_ROLES
 from provenance.report.model import Report
 from provenance.report.sentences import summary_of
 from provenance.report.verdict.data import declared_rows, declared_total
@@ -33,7 +34,8 @@ def _progress(report: Report) -> Iterator[Passage]:
     progress, counts = not_decisive(report, Aspect.RUN_PROGRESS), verified(report, Aspect.COUNT_LOG)
     if progress and counts and progress[0].status == "verified" and progress[0].observed == counts[0].observed:
         claim = declared_rows(report) if declared_total(report) == f"{counts[0].observed:,}" else None
-        fit = f"the declared {claim}" if claim else "what is declared"
+        is_declared = any(source.role in SHAPING_ROLES for source in report.sources)
+        fit = f"the declared {claim}" if claim else "what is declared" if is_declared else "the rows that were scanned"
         yield Passage(f"{summary_of(report, progress[0]).removesuffix('.')}, which fits {fit}.", Need.HIGH)
         return
     # With no count declared, the comparison says no more than the progress does.
