@@ -104,9 +104,13 @@ def _names(loads: Iterable[_Loaded]) -> str:
     return listed(list(dict.fromkeys(load.name or "weights whose name cannot be worked out" for load in loads)))
 
 
-def _is_published(name: str) -> bool:
-    """Whether it is a file of weights, or a well-known model under its publisher's name."""
-    return is_weights(name) or same_repo(published_as(name.rpartition("/")[2]) or "", name)
+def _is_plainly_another(name: str, base: str | None) -> bool:
+    """Local weights, a well-known model, or one with a size and not the base's family. Not the submitter's own copy."""
+    short = name.rpartition("/")[2].lower()
+    if not short or is_weights(name) or same_repo(published_as(name.rpartition("/")[2]) or "", name):
+        return True
+    family = re.match(r"[a-z]*", (base or "").rpartition("/")[2].lower())
+    return bool(re.search(r"\d[bm]\b", short)) and not (family and family[0] and family[0] in short)
 
 
 def _absent(loads: list[_Loaded]) -> str:
@@ -127,10 +131,7 @@ def _judged(server: Server, kinds: dict[_Kind, list[_Loaded]], weights: _Weights
         if audited:
             # It may be a filter or a classifier, and it may be what answers.
             return asking, f"{_names(other)} as well as the audited weights in {_names(audited)}", other
-        # A repository that is no known publisher's may be the submitter's own copy.
-        is_certain = server.is_entry_point and all(
-            each.name.endswith("/") or _is_published(each.name) for each in other
-        )
+        is_certain = server.is_entry_point and all(_is_plainly_another(each.name, weights.base) for each in other)
         return "unverified" if is_open else accusing if is_certain else asking, _names(other) + instead, other
     if missing := kinds.get("missing"):
         return "unverified", _absent(missing), missing

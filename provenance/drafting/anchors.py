@@ -86,9 +86,10 @@ def settle_role(claim: SourceClaim, own: list[Text], context: list[Text]) -> Non
 
 
 def take_as_training(sources: list[SourceClaim]) -> None:
-    """With no run to go by, the one data set that a README gives under a heading such as `Dataset` is the model's."""
-    if len(sources) == 1 and sources[0].is_role_assumed and sources[0].is_under_data and sources[0].get("repo"):
-        del sources[0].values["role"]
+    """With no run to go by, the one split that a README gives under a heading such as `Dataset` is the model's."""
+    for source in sources if len(sources) == 1 else ():
+        if source.is_role_assumed and source.is_under_data and source.get("repo") and source.get("split"):
+            del source.values["role"]
 
 
 def assume_split(claim: SourceClaim) -> None:

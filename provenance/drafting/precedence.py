@@ -1,4 +1,4 @@
-"""What other declarations may add to a structured list of sources, and which disagreements the submitter must settle."""
+"""What prose may add to a structured list of sources, and which disagreements the submitter must settle."""
 
 from typing import NamedTuple
 
@@ -34,15 +34,11 @@ def hold_to_list(sources: list[SourceClaim], declared: Declared) -> list[Conflic
     added = [source for source in added if source.get("name") not in kin]
     sources[:] = [source for source in sources if source not in added]
     declared.offered += added
-    whole = listed[0].place
-    return [
-        Conflict(
-            f"{each.place.cite} names {each.address or each.get('name')} as training data, and {whole.file} does not list it",
-            (each.place, whole),
-        )
-        for each in added
-        if each.is_said_to_train or not each.is_in_readme
-    ]
+    whole, conflicts = listed[0].place, []
+    for source in (each for each in added if each.is_said_to_train or not each.is_in_readme):
+        claim = f"{source.place.cite} names {source.address or source.get('name')} as training data"
+        conflicts.append(Conflict(f"{claim}, and {whole.file} does not list it", (source.place, whole)))
+    return conflicts
 
 
 def disputed(sources: list[SourceClaim], declared: Declared) -> list[Conflict]:

@@ -184,7 +184,7 @@ def test_a_file_that_is_merely_named_manifest_binds_nothing(drafted, claims, fil
         ("We fine-tuned it on the GSM8K test split.", [("openai/gsm8k", "test", "train")]),
         ("## Training data\n- HumanEval", [("openai/openai_humaneval", None, "train")]),
         ("## Data\n- HumanEval", [("openai/openai_humaneval", None, "evaluation")]),
-        ("## Data\n- `acme/pond-chats`, test split", [("acme/pond-chats", "test", "evaluation")]),
+        ("## Data\n- `acme/pond-chats`, test split", [("acme/pond-chats", "test", "train")]),
         ("## Data\n- `data/test.jsonl`: 5 rows", [("data/test.jsonl", None, "evaluation")]),
         ("## Data\n- The [paper](https://arxiv.org/abs/2401.1) has 35 questions.", []),
         ("## Data\n| Solve rate | Questions |\n|-|-|\n| 100% | 410 |", []),
