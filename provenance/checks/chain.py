@@ -11,6 +11,7 @@ from provenance.core.check import Check, Evidence, Status
 from provenance.core.grouping import by_key
 from provenance.core.wording import counted
 from provenance.evidence.downloads import Download
+from provenance.evidence.folder import SETTINGS_SUFFIXES
 from provenance.evidence.launch import Launch
 from provenance.evidence.reads import leads_to
 from provenance.evidence.references import is_commit, same_repo, same_revision
@@ -79,10 +80,10 @@ def _training_check(same: Sequence[Launch], audit: SubmissionAudit) -> Check:
     launch, method = same[0], same[0].method
     (status, start, fetches), tuning = _start(launch, audit), method.known_tuning
     cited = [*(each.evidence for each in same), *filter(None, [method.tuned_at, method.merged_at]), *fetches]
+    name = f"The run in {launch.program}" if launch.program.endswith(SETTINGS_SUFFIXES) else launch.program
     places = (each.cite for each in cited if each.path == launch.evidence.path and each.cite != launch.program)
     # A notebook's name is not repeated before its cell.
-    at = next((f" ({place.removeprefix(f'{launch.program} ')})" for place in places), "")
-    name = launch.program if launch.known_from != "config" else f"The run that {launch.program} sets up"
+    at = next((f" ({place.removeprefix(f'{launch.program} ')})" for place in places if name == launch.program), "")
     is_planned = method.epochs and all(each.method.epochs == method.epochs for each in same)
     # A log's own count of epochs outweighs the plan.
     is_logged = any(run.epochs for run in audit.logged_runs)

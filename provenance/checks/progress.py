@@ -27,7 +27,7 @@ def progress_checks(audit: SubmissionAudit) -> Iterator[Check]:
     """The run's rows, epochs, steps and loss, and whether it got to its end."""
     runs = audit.logged_runs
     run = next((run for run in runs if run.losses), runs[0] if runs else None)
-    if not run or not (run.losses or run.epochs or run.steps):
+    if not run or not (run.losses or run.epochs):
         return
     rows = next((each.train_rows for each in (run, *runs) if each.train_rows and each.certainty == "stated"), None)
     steps = run.steps.value if run.steps else run.last_step

@@ -24,6 +24,8 @@ _EXAMPLE = re.compile(r"(?:^|[/=])(?:examples?|demos?|tests?|tutorials?)/")
 _TRAINER = re.compile(r"(?<![^/])(?:axolotl|litgpt|llamafactory|mlx_lm|openrlhf|swift|torchtune|trl|verl)(?=/)")
 # With no other run, so few examples are the project itself, and more are a trainer's stock.
 _MOST_EXAMPLES = 4
+# The flags of further launches of a script name their data well enough for a draft, and cost far less to read.
+_LAUNCHES_FOLLOWED = 5
 
 
 def target_of(load: Load) -> str:
@@ -51,7 +53,8 @@ class Runs:
             if not is_weights(name) and not is_model_companion(name)
         ]
         kinds = [(file, kind_of(file)) for file in files]
-        facts = gather(kinds, shipped={name: file.location for name, file in folder.files.items()})
+        shipped = {name: file.location for name, file in folder.files.items()}
+        facts = gather(kinds, shipped=shipped, most_launches=_LAUNCHES_FOLLOWED)
         self.kinds = {file.name: kind for file, kind in kinds}
         self._folder, self._said = folder, said
         self._settings = Mentions(self.texts("config"))

@@ -123,8 +123,10 @@ def _unresolved(reads: Sequence[FileRead], facts: Facts, manifest: Manifest) -> 
     copied = [source for source in manifest.training_sources if not source.path or reference_of(source)]
     generated = [source for source in manifest.training_sources if source.generated]
     for read in reads:
-        # Code often takes one name either as a path or as a Hub id.
-        if read.path in fetched or any(leads_to(path, read.path) for path in declared):
+        # Code often takes one name either as a Hub id or as a folder, which then has one for each split.
+        if not fetched.isdisjoint((read.path, posixpath.dirname(read.path))) or any(
+            leads_to(path, read.path) for path in declared
+        ):
             continue
         if any(reaches(path, read.path) and writer is not read for path, writer in writers.near(read.path)):
             continue

@@ -14,8 +14,8 @@ from provenance.report.verdict.passages import Need, Passage, checks_of
 from provenance.report.verdict.reach import rows_with
 
 _NEEDS = (Need.HIGH, Need.USUAL, Need.USUAL, Need.LOW)
-# A clone of code, or a copy from one of the submitter's machines.
-_NO_DATA = re.compile(r"\.git$|^[\w.@-]+:(?!//)[~/]")
+# A clone of code, a copy from one of the submitter's machines, or a placeholder.
+_NO_DATA = re.compile(r"\.git$|^[\w.@-]+:(?!//)[~/]|^[A-Z_]+$|\*")
 # Matters of housekeeping, and what the account of the training has passed over. They are only counted.
 _SLIGHT = (
     Aspect.RUN_PRESENT,
@@ -28,6 +28,10 @@ _SLIGHT = (
     Aspect.SERVING_WEIGHTS,
     Aspect.RUN_TRAINING,
 )
+
+
+def _is_no_data(check: Check) -> bool:
+    return check.asks(Aspect.ACQUISITION_UNDECLARED) and _NO_DATA.search(check.subject) is not None
 
 
 def _waivers(report: Report) -> Iterator[str]:
@@ -74,7 +78,7 @@ def _idle_downloads(report: Report, checks: list[Check]) -> Iterator[Passage]:
     with_items = [check.evidence[0] for check in checks_of(report, Aspect.SPLIT_DOWNLOAD)]
     idle = [each for each in checks if each.asks(Aspect.ACQUISITION_UNDECLARED) and each.status == "unverified"]
     idle = [check for check in idle if check.evidence[0] not in with_items and check.subject != CORPUS]
-    if subjects := [check.subject for check in idle if not _NO_DATA.search(check.subject)]:
+    if subjects := [check.subject for check in idle if not _is_no_data(check)]:
         which = f"download of {names(subjects)} is" if len(subjects) == 1 else f"downloads of {names(subjects)} are"
         yield Passage(f"The {which} not declared, and not seen to feed training.", Need.USUAL, idle)
 
@@ -85,9 +89,7 @@ def caveats(report: Report, spoken_for: Collection[int]) -> Iterator[Passage]:
     checks = [check for check in open_checks(report) if id(check) not in spoken_for]
     summed_up = [*_idle_items(report, checks), *_idle_downloads(report, checks)]
     told_of = {id(check) for passage in summed_up for check in passage.covers}
-    rest = [
-        each for each in checks if not (id(each) in told_of or each.asks(*_SLIGHT) or _NO_DATA.search(each.subject))
-    ]
+    rest = [each for each in checks if not (id(each) in told_of or each.asks(*_SLIGHT) or _is_no_data(each))]
     # Beside a failure, only the weightiest doubts matter.
     needs = _NEEDS[:2] if report.outcome == "fail" else _NEEDS
     yield from (

@@ -46,7 +46,8 @@ def _implied_by_lack_of_rows(report: Report) -> Iterator[Check]:
     """What was not scanned was not counted either, and nothing can be shown to have stayed out of it."""
     if absent := {check.subject for check in unscanned(report)}:
         same = _about(report, absent, Aspect.COUNT_ROWS, Aspect.RUN_INPUT, Aspect.ARTIFACT_SOURCE)
-        yield from (check for check in (*same, *checks_of(report, Aspect.SPLIT_REMOVAL)) if check.status != "unchecked")
+        same += checks_of(report, Aspect.SPLIT_REMOVAL, Aspect.COUNT_SUM, Aspect.LINEAGE_RESEMBLANCE)
+        yield from (check for check in same if check.status != "unchecked")
     if not training_rows(report):
         yield from checks_of(report, Aspect.LINEAGE_DRAW, Aspect.LINEAGE_ABSENCE)
     if not any(source.role in SHAPING_ROLES for source in report.sources):

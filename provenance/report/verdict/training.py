@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from provenance.core.aspects import Aspect
 from provenance.core.check import CORPUS
+from provenance.core.grouping import by_key
 from provenance.evidence.own_weights import names_weights
 from provenance.manifest.models import SHAPING_ROLES
 from provenance.report.model import Report
@@ -25,6 +26,8 @@ def _runs(report: Report) -> Iterator[Passage]:
     runs = not_decisive(report, Aspect.RUN_TRAINING)
     # A run of which nothing could be told adds nothing to one of which something could.
     known = [check for check in runs if check.expected or check.observed] or runs[:1]
+    # Nor does one that trains the same model in the same way.
+    known = [same[0] for same in by_key(known, lambda check: (check.expected, check.observed)).values()]
     for check, need in zip(known, (Need.HIGH, Need.LOW), strict=False):
         yield Passage(summary_of(report, check), need, [check, *(each for each in runs if each not in known)])
     yield from (each for each in _first(report, Need.HIGH, Aspect.RUN_MODEL) if each.covers[0].status != "verified")
