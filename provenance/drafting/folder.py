@@ -25,7 +25,7 @@ _WRITTEN = (".md", ".markdown", ".txt", ".rst", "")
 ADAPTER_CONFIG = "adapter_config.json"
 _DECLARING = re.compile(
     r"(?:data|dataset|training|model)[-_ ]?(?:manifest|lineage)|provenance"
-    r"|(?:data|dataset|training)[-_ ]?(?:sources?|card|statement|summary)"
+    r"|(?:data|dataset|training)[-_ ]?(?:sources?|card|statement)|data(?:set)?[-_ ]?summary"
 )
 # Deeper in a folder, a file of such a name is about one run, one build of the data or someone else's package.
 _DECLARING_NEAR_TOP = re.compile(

@@ -24,8 +24,6 @@ _EXAMPLE = re.compile(r"(?:^|[/=])(?:examples?|demos?|tests?|tutorials?)/")
 _TRAINER = re.compile(r"(?<![^/])(?:axolotl|litgpt|llamafactory|mlx_lm|openrlhf|swift|torchtune|trl|verl)(?=/)")
 # With no other run, so few examples are the project itself, and more are a trainer's stock.
 _MOST_EXAMPLES = 4
-# The flags of further launches of a script name their data well enough for a draft, and cost far less to read.
-_LAUNCHES_FOLLOWED = 5
 
 
 def target_of(load: Load) -> str:
@@ -53,8 +51,7 @@ class Runs:
             if not is_weights(name) and not is_model_companion(name)
         ]
         kinds = [(file, kind_of(file)) for file in files]
-        shipped = {name: file.location for name, file in folder.files.items()}
-        facts = gather(kinds, shipped=shipped, most_launches=_LAUNCHES_FOLLOWED)
+        facts = gather(kinds, shipped={name: file.location for name, file in folder.files.items()})
         self.kinds = {file.name: kind for file, kind in kinds}
         self._folder, self._said = folder, said
         self._settings = Mentions(self.texts("config"))
@@ -69,7 +66,13 @@ class Runs:
             load
             for load in self.every
             if not live.isdisjoint(load.trained_by) or not (load.trained_by or self.is_stock(load.evidence.path))
+            if not self._is_stock_step(load)
         ]
+
+    def _is_stock_step(self, load: Load) -> bool:
+        """A stock script that prepares data writes a `train.parquet` too. It counts only if the README names it."""
+        script = load.evidence.path
+        return bool(load.through) and self.is_stock(script) and not self._said.exactly(posixpath.basename(script))
 
     def texts(self, *kinds: str) -> Iterator[Text]:
         """The submitter's own short files of some kinds."""

@@ -22,7 +22,7 @@ from provenance.evidence.patterns import Pattern
 from provenance.evidence.place import FileSearch, Place
 from provenance.evidence.plain_text import read_foreign_code, read_log, read_prose
 from provenance.evidence.python.program import read_python
-from provenance.evidence.scripts import LAUNCHES_FOLLOWED, Scripts, search_as_text
+from provenance.evidence.scripts import Scripts, search_as_text
 from provenance.evidence.servers import find_servers
 from provenance.evidence.shell.dialects import read_shell
 from provenance.evidence.shell.script import Shell
@@ -55,7 +55,6 @@ def gather(
     shipped: Mapping[str, str] | None = None,
     launches: Sequence[tuple[str, Evidence]] = (),
     serve: Sequence[tuple[str, Evidence]] = (),
-    most_launches: int = LAUNCHES_FOLLOWED,
 ) -> Facts:
     """Raises InputError only for a pattern that runs out of time.
 
@@ -64,7 +63,7 @@ def gather(
     """
     folder = Folder(shipped or {file.name: file.location for file, _ in files if file.owner == "submitter"})
     ledger = Ledger([Pattern.of(source) for source in dict.fromkeys(forbidden_patterns)], folder)
-    scripts = Scripts(folder, most_launches)
+    scripts = Scripts(folder)
     searches = [
         FileSearch(file, kind, _known_from(file, kind), ledger, _READERS, scripts)
         for file, kind in files

@@ -39,8 +39,8 @@ def search_as_text(search: FileSearch, reason: str) -> None:
 class Scripts:
     """The code and configs of a submission, each opened once and only when it is needed."""
 
-    def __init__(self, folder: Folder, most_launches: int) -> None:
-        self._folder, self._most_launches = folder, most_launches
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
         self.searches: dict[str, FileSearch] = {}
         self._places: dict[FileSearch, Place | None] = {}
         self._modules: dict[str, list[str]] = {}
@@ -142,8 +142,8 @@ class Scripts:
         if name in self._running:
             return Followed()
         self._launches[name] += 1
-        if self._launches[name] > self._most_launches:
-            script.search.note_unparsed(f"it is launched in more than {self._most_launches} ways")
+        if self._launches[name] > LAUNCHES_FOLLOWED:
+            script.search.note_unparsed(f"it is launched in more than {LAUNCHES_FOLLOWED} ways")
             return None
         if launch.known_from in ("record", "script", "defaults"):
             self.launched.add(name)

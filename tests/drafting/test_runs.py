@@ -297,3 +297,18 @@ def test_the_commands_in_a_forked_trainers_manual_are_stock(drafted, claims):
     files = {"run.yml": CONFIG.format("acme/finch-1b", "acme/pond-chats"), "openrlhf/__init__.py": ""}
     made = drafted(files | {"README_zh.md": command})
     assert claims(made.text) == ("acme/finch-1b", [("acme/pond-chats", None, "train")])
+
+
+@pytest.mark.parametrize(("readme", "is_drafted"), [("", False), ("First run `riddles.py`.", True)])
+def test_a_stock_script_that_prepares_data_counts_only_if_the_readme_names_it(drafted, claims, readme, is_drafted):
+    preparing = (
+        'import datasets\ndatasets.load_dataset("acme/riddles", split="train").to_parquet("data/train.parquet")\n'
+    )
+    launch = "python -m verl.trainer.main_ppo data.train_files=data/train.parquet\n"
+    files = {"examples/riddles.py": preparing, "run.sh": launch, "README.md": readme}
+    assert ("acme/riddles" in drafted(files, observed=True).text) == is_drafted
+
+
+def test_notes_on_a_training_run_declare_no_data(drafted, claims):
+    notes = "# Summary\n\n- `completions/clipped_ratio` rose in 40 samples\n"
+    assert claims(drafted({"doc/training-summary.md": notes}).text) == (None, [])

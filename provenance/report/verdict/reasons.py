@@ -62,6 +62,8 @@ def _repeats(report: Report, group: Sequence[Check], subjects: set[str]) -> list
         places = [check.evidence[0] for check in group]
         same = [check for check in checks_of(report, *_OF_DOWNLOADS) if check.evidence[0] in places]
         return [check for check in same if check not in group]
+    if group[0].asks(Aspect.BASE_MODEL_LOADED):
+        return [check for check in not_decisive(report, Aspect.BASE_MODEL_LOADED) if check.ask]
     if group[0].asks(Aspect.RUN_UNEXPLAINED):
         return [check for check in not_decisive(report, Aspect.OVERLAP_ROWS) if check.subject in subjects]
     if group[0].asks(Aspect.OVERLAP_ROWS) and group[0].status == "unchecked":
