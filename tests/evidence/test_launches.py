@@ -382,3 +382,12 @@ def test_what_reaches_the_trainer(search, code, others, trained):
 def test_a_list_that_rows_are_filtered_against_is_for_removal(search):
     code = "seen = rows('exam.jsonl')\nown = load_from_disk('own/x').filter(lambda row: not words(row) & words(seen))\n"
     assert used(search({"t.py": READ + code + "Trainer(train_dataset=own)"}), "removal") == {"exam.jsonl"}
+
+
+def test_one_branch_of_a_command_is_not_the_input_of_another(search):
+    script = (
+        'JOB="evaluate.py --data test.jsonl"\n'
+        'if [ "$1" = train ]; then JOB="absent.py --learning_rate 1e-5 --train_file train.jsonl"; fi\n'
+        "python $JOB\n"
+    )
+    assert used(search({"run.sh": script}), "training") == {"train.jsonl"}

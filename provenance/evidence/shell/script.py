@@ -37,6 +37,8 @@ class _Pipe:
 
     findings: list[Finding] = field(default_factory=list)
     inputs: list[Finding] = field(default_factory=list)
+    upstream: list[Finding] = field(default_factory=list)
+    """What the command at hand is fed. It is followed once for each value of its variables, and never feeds itself."""
     used: list[str] = field(default_factory=list)
     text: Place | None = None
     commands: list[Command] = field(default_factory=list)
@@ -102,6 +104,7 @@ class Shell:
                 continue
             pipe.commands.append(statement)
             self._branches += follows_test
+            pipe.upstream = [*pipe.findings, *pipe.inputs]
             for variables in self._choices(place, statement):
                 self._simple(place, statement, self._expander(place, statement, variables), pipe)
             self._branches -= follows_test
@@ -216,7 +219,9 @@ class Shell:
             return
         keys = note_keys(site, command, words, expanded)
         pipe.findings += outside_calls(site, words, keys, pipe.text)
-        pipe.inputs += [finding for sign, path in redirects if sign == "<" for finding in site.read(path)]
+        redirected = [finding for sign, path in redirects if sign == "<" for finding in site.read(path)]
+        pipe.inputs += redirected
+        pipe.upstream += redirected
         prefix = expanded[: max(0, len(expanded) - len(words))]
         if words[0] == "cat" and len(words) == 1 and heredoc and is_prose(heredoc.text):
             pipe.inputs.append(site.literal(heredoc.text))
@@ -285,7 +290,7 @@ class Shell:
     def _surroundings(self, prefix: list[str], pipe: _Pipe) -> Surroundings:
         environment = {name: " ".join(self.variables[name]) for name in sorted(self._exported & self.variables.keys())}
         environment |= {found[1]: found[3] for word in prefix if (found := ASSIGNMENT.fullmatch(word))}
-        return Surroundings(environment, self._folder, [*pipe.findings, *pipe.inputs])
+        return Surroundings(environment, self._folder, tuple(pipe.upstream))
 
     def _source(self, place: Place, path: str) -> None:
         script = place.search.scripts.find(place, path, "shell")
