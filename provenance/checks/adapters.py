@@ -10,18 +10,17 @@ from provenance.core.check import CORPUS, Check, Status
 from provenance.core.grouping import by_key
 from provenance.core.wording import counted, listed
 from provenance.evidence.artifacts import ADAPTER_CONFIG, CONFIG
-from provenance.evidence.contents import ADAPTER_TENSOR, SHARD, WRAPPED_TENSOR, Contents, contents_by_folder
+from provenance.evidence.contents import ADAPTER_TENSOR, CHECKPOINT, SHARD, WRAPPED_TENSOR, Contents, contents_by_folder
 
 # Some published models, such as Phi-4-multimodal, come with adapters of their own.
 _BUILT_IN = re.compile(r"(?:vision|speech|audio)_lora|lora_adaptations")
-_CHECKPOINT = re.compile(r"(?:checkpoint|ckpt|step|epoch)[-_]?\d")
 
 
 def _may_stay_unmerged(audit: SubmissionAudit, folder: str) -> bool:
     base, artifacts = audit.base_config, audit.artifacts
     config = base if isinstance(base, dict) else artifacts.documents.get(posixpath.join(folder, CONFIG)) or {}
     claimed = artifacts.claimed_folders
-    is_leftover = folder not in claimed if claimed else bool(_CHECKPOINT.search(folder))
+    is_leftover = folder not in claimed if claimed else bool(CHECKPOINT.search(folder))
     return is_leftover or any(map(_BUILT_IN.fullmatch, config))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from provenance.checks.audit import SubmissionAudit
 from provenance.checks.findings import ASK_FOR_LOG, finding, folded
 from provenance.checks.hit_table import rows_by
-from provenance.checks.serving_files import served_items
+from provenance.checks.serving_files import FEW_SHOT_ITEMS, served_items
 from provenance.checks.severity import Reason
 from provenance.checks.training_data import trainer_count
 from provenance.core.aspects import Aspect
@@ -20,9 +20,6 @@ from provenance.evidence.reading import CODE
 from provenance.evidence.trails import trail_from
 from provenance.scanning.dataset import UNDECLARED
 from provenance.scanning.hits import where
-
-# Code that is seen not to train on them may quote this many items: as many as a few-shot prompt has.
-_EXAMPLES = 8
 
 
 def made_by_checks(audit: SubmissionAudit) -> Iterator[Check]:
@@ -134,7 +131,7 @@ def unexplained_checks(audit: SubmissionAudit) -> list[Check]:
 
     def is_example(name: str) -> bool:
         is_code = audit.evidence.kinds.get(name) in CODE
-        return is_code and books.are_closed and len(where(hits, file=name)["item"].unique()) <= _EXAMPLES
+        return is_code and books.are_closed and len(where(hits, file=name)["item"].unique()) <= FEW_SHOT_ITEMS
 
     is_claim_enough = books.are_closed or not audit.own_weights
     stray = {file.name: read for read, files in audit.inputs.files.items() if read.is_stray for file in files}

@@ -92,7 +92,7 @@ def _scanned_whole(dataset: Dataset, hits: pa.Table, audit: Audit, which: str) -
 def overlap_checks(audit: Audit, which: str = "") -> Iterator[Check]:
     """One for each data set that goes into the model or has a hit. `which` says if the hits are of some rows only."""
     policy, splits = audit.policy.value, audit.benchmarks.index.splits
-    gated = {split.benchmark for split in splits if split.gated}
+    gated = audit.benchmarks.index.gated_benchmarks
     is_tolerated = tolerates_bad_rows(audit.datasets, policy)
     for dataset in audit.datasets:
         hits = where(audit.hits.table, source=dataset.name)

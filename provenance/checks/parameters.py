@@ -57,6 +57,11 @@ def _within(count: ParameterCount, ranges: Iterable[tuple[int, int]], added: Seq
     return any(count.low - max(added) <= high and low <= count.high - min(added) for low, high in ranges)
 
 
+def _trains_all(run: Run) -> bool:
+    total, trainable = run.total_parameters, run.trainable_parameters
+    return bool(total and trainable and trainable.high >= total.low)
+
+
 def _total_fits(run: Run, size: ModelSize, *, packed: bool) -> bool:
     """Some count the adapters with the model, and MLX does not."""
     total, trainable = run.total_parameters, run.trainable_parameters
@@ -75,7 +80,7 @@ def _is_plainly_other(run: Run, size: ModelSize, is_explained: bool) -> bool:
     if not count or not size.is_complete:
         return False
     whole = list(size.totals(packed=False))
-    is_full = bool(total and trainable and trainable.high >= total.low)
+    is_full = _trains_all(run)
     added = (0, trainable.high) if total and trainable and not is_full else (0,)
     if _within(count, [(int(low * k), int(high * k) + 1) for low, high in whole for k in _MULTIPLES], added):
         return False
@@ -111,7 +116,7 @@ def _judged(run: Run, model: _Model, adapters: Sequence[_Adapter]) -> tuple[Stat
     size, trainable, figures = model.size, run.trainable_parameters, _figures(run)
     method = _method(trainable, size, adapters) if trainable else ""
     is_whole = _total_fits(run, size, packed=False)
-    is_full = bool(trainable and run.total_parameters and trainable.high >= run.total_parameters.low)
+    is_full = _trains_all(run)
     total_fits = is_whole or (not is_full and _total_fits(run, size, packed=True))
     if total_fits and method is not None:
         return "verified", f"{figures} fit {model.name}{'' if is_whole else ' in 4 bits'}{method}"

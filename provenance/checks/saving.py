@@ -35,6 +35,7 @@ def _form_mismatch(launch: Launch, audit: SubmissionAudit, steps: Sequence[Evide
 
 def _shipped_check(runs: Sequence[Launch], audit: SubmissionAudit) -> Check | None:
     weights, shipped = audit.own_weights, _folder_of(audit.own_weights)
+    ask = f"for the commands that made {shipped} from what the run saved"
     for launch in reversed(runs):
         for saved in reversed(saves_of(launch)):
             trail = trail_from([saved], audit.evidence.facts)
@@ -42,7 +43,6 @@ def _shipped_check(runs: Sequence[Launch], audit: SubmissionAudit) -> Check | No
                 cited = [launch.method.saves.get(saved, launch.evidence), *stop.steps]
                 if mismatch := _form_mismatch(launch, audit, stop.steps):
                     summary = f"{launch.program} saves to {saved}, but {mismatch}"
-                    ask = f"for the commands that made {shipped} from what the run saved"
                     return finding(Aspect.RUN_SAVED, shipped, "unverified", summary, cited, ask=ask)
                 way = f", which {stop.steps[-1].cite} turns into" if stop.steps else ", which fits"
                 summary = f"The run saves to {saved}{way} the shipped {shipped}"
@@ -66,7 +66,6 @@ def _shipped_check(runs: Sequence[Launch], audit: SubmissionAudit) -> Check | No
     summary = f"Nothing shows that the run saved the shipped {shipped}"
     summary += f": it saves to {listed(list(dict.fromkeys(places)), 2)}" if places else ""
     cited = [*(launch.evidence for launch in runs), *(each.evidence for each in logged[-1:])]
-    ask = f"for the commands that made {shipped} from what the run saved"
     # A run that does not say where it saves casts no doubt on the weights.
     status: Status = "unverified" if places else "declared"
     return finding(Aspect.RUN_SAVED, shipped, status, summary, cited, ask=ask if places else None)

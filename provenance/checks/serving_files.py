@@ -16,8 +16,8 @@ from provenance.evidence.facts import ANY_PATH, FileRead, Server
 from provenance.evidence.reads import is_written_out
 from provenance.scanning.hits import where
 
-# As many items as a few-shot prompt has.
-_EXAMPLES = 8
+# Code that is not seen to use them otherwise may quote this many items: as many as a few-shot prompt has.
+FEW_SHOT_ITEMS = 8
 
 
 def _reads(server: Server, audit: SubmissionAudit) -> list[FileRead]:
@@ -55,7 +55,7 @@ def _items_check(server: Server, name: str, read: FileRead | None, hits: pa.Tabl
         lookups = [each for each in server.lookups if each.path == name]
         held = audit.benchmarks.index.holding_items([each.literal for each in lookups]) if lookups else set()
         places = [each.evidence for each in lookups if each.literal in held][:1]
-        is_certain = bool(places) or count > _EXAMPLES
+        is_certain = bool(places) or count > FEW_SHOT_ITEMS
         summary = f"The server's code in {name} holds {items}"
         summary += f" and looks requests up among them ({places[0].cite})" if places else ""
         summary += "" if is_certain else ", which may be the examples of a prompt"
@@ -63,7 +63,7 @@ def _items_check(server: Server, name: str, read: FileRead | None, hits: pa.Tabl
     # A demo offers items as questions to try.
     is_fault = is_certain and not is_tolerated and (server.is_entry_point or not server.is_demo)
     status: Status = "contradicted" if is_fault else "unverified"
-    cited = [*places, *cite_hits(hits, {split.benchmark for split in audit.benchmarks.index.splits if split.gated})]
+    cited = [*places, *cite_hits(hits, audit.benchmarks.index.gated_benchmarks)]
     return finding(Aspect.SERVING_FILES, name, status, summary, cited, observed=count)
 
 

@@ -13,6 +13,7 @@ from provenance.core.check import Check, Evidence, Status
 from provenance.core.grouping import by_key
 from provenance.core.wording import listed
 from provenance.drafting.names import published_as
+from provenance.evidence.contents import CHECKPOINT
 from provenance.evidence.facts import Server
 from provenance.evidence.reads import FileNames
 from provenance.evidence.references import reference_of, same_repo
@@ -24,7 +25,6 @@ from provenance.manifest.fields import HubRepo
 
 # `promised` weights are missing from where the manifest or the policy has some, and `missing` ones from elsewhere.
 _Kind = Literal["audited", "tool", "base", "other", "promised", "missing", "unknown"]
-_CHECKPOINT = re.compile(r"(?:checkpoint|ckpt|step|epoch)[-_]?\d")
 
 
 class _Loaded(NamedTuple):
@@ -79,7 +79,7 @@ class _Weights:
             files = [file for file in files if file.count("/") == min(each.count("/") for each in files)]
             shown = files[0] if len(files) == 1 and shown == path else f"{posixpath.dirname(files[0]) or '.'}/"
             if set(files) & set(self.audited):
-                is_inside = _CHECKPOINT.search(path) and not any(_CHECKPOINT.search(file) for file in files)
+                is_inside = CHECKPOINT.search(path) and not any(CHECKPOINT.search(file) for file in files)
                 return _Loaded("other", f"{path}/", evidence) if is_inside else _Loaded("audited", shown, evidence)
             if set(files) & self.of_sources:
                 return _Loaded("tool", shown, evidence)
@@ -97,7 +97,7 @@ class _Weights:
             return _Loaded(self._of_repository(name), name, evidence)
         if name == self.base:
             return _Loaded("base", name, evidence)
-        return _Loaded("other" if _CHECKPOINT.search(name) and self.audited else "missing", shown, evidence)
+        return _Loaded("other" if CHECKPOINT.search(name) and self.audited else "missing", shown, evidence)
 
 
 def _names(loads: Iterable[_Loaded]) -> str:

@@ -9,6 +9,7 @@ from provenance.core import limits
 from provenance.core.check import Evidence
 from provenance.core.citations import EvidenceFile
 from provenance.core.errors import UnavailableError
+from provenance.evidence.artifacts import ADAPTER_CONFIG
 from provenance.evidence.folder import Folder as Tree
 from provenance.files.globs import is_glob, matches_name
 from provenance.files.locate import DataFile, files_in_submission
@@ -22,7 +23,6 @@ _MOST_DECLARATIONS = 50
 _SHORTEST_JSON_DATA = 20_000
 _STRUCTURED = (".json", ".yaml", ".yml", ".toml")
 _WRITTEN = (".md", ".markdown", ".txt", ".rst", "")
-ADAPTER_CONFIG = "adapter_config.json"
 _DECLARING = re.compile(
     r"(?:data|dataset|training|model)[-_ ]?(?:manifest|lineage)|provenance"
     r"|(?:data|dataset|training)[-_ ]?(?:sources?|card|statement)|data(?:set)?[-_ ]?summary"

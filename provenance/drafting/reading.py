@@ -7,9 +7,10 @@ from pathlib import PurePosixPath
 from provenance.core.errors import UnavailableError
 from provenance.drafting import phrases
 from provenance.drafting.claims import Declared, Text
-from provenance.drafting.folder import ADAPTER_CONFIG, is_structured, read_declaration
+from provenance.drafting.folder import is_structured, read_declaration
 from provenance.drafting.markdown import read_markdown
 from provenance.drafting.structured import read_tree
+from provenance.evidence.artifacts import ADAPTER_CONFIG
 from provenance.evidence.targets import is_local
 from provenance.manifest.syntax import LineError, Tree, parse_json, parse_toml
 from provenance.manifest.yaml_loader import parse_yaml

@@ -14,6 +14,8 @@ from provenance.evidence.weights import Tensor
 from provenance.evidence.weights_listed import Listed
 
 SHARD = re.compile(r"(.+)-\d{1,6}-of-(\d{1,6})\.(?:safetensors|bin)")
+# In the path of what a run saves on its way.
+CHECKPOINT = re.compile(r"(?:checkpoint|ckpt|step|epoch)[-_]?\d")
 # As PEFT, MLX, loralib and LyCORIS name what they add.
 ADAPTER_TENSOR = re.compile(
     r"(?:^|\.)(?:lora_(?:[ab]|up|down|embedding_[ab]|magnitude_vector)|ia3_l|(?:hada|lokr|vera|oft)_\w+)(?:\.|$)", re.I

@@ -8,7 +8,7 @@ from provenance.evidence.weights import BITS, Tensor, are_whole_numbers
 
 NAME_KEYS = ("tensor", "tensor_name", "key", "parameter", "param", "name")
 _DTYPE_KEYS = ("dtype", "data_type", "torch_dtype", "type")
-_SHAPE_KEYS = ("shape", "tensor_shape", "dims", "dimensions")
+SHAPE_KEYS = ("shape", "tensor_shape", "dims", "dimensions")
 # As PyTorch and NumPy name them, where shortening `float`, `int` and `uint` does not give the format's name.
 _DTYPES = {
     "FLOAT": "F32",
@@ -54,7 +54,7 @@ def tensor_of(facts: Any) -> Tensor | None:
     if isinstance(facts, dict):
         fields = by_plain_key(facts)
         dtype = next((fields[key] for key in _DTYPE_KEYS if key in fields), "")
-        written = next((fields[key] for key in _SHAPE_KEYS if key in fields), None)
+        written = next((fields[key] for key in SHAPE_KEYS if key in fields), None)
     elif isinstance(facts, list | str) and (named := _TYPE_NAME.search(text := str(facts)[: _LONGEST_SHAPE + 1])):
         dtype, written = named[0], re.sub(r"""^[\[\s'",:]+|['"]|[\]\s'",:]+$""", "", text.replace(named[0], ""))
     elif not isinstance(facts, list | str):

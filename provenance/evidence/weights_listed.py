@@ -15,7 +15,7 @@ from provenance.core.errors import Problem
 from provenance.core.grouping import by_key
 from provenance.evidence.excerpts import Excerpts
 from provenance.evidence.lines import lines_with
-from provenance.evidence.tensors_listed import NAME_KEYS, by_plain_key, tensor_of, tensors_of
+from provenance.evidence.tensors_listed import NAME_KEYS, SHAPE_KEYS, by_plain_key, tensor_of, tensors_of
 from provenance.evidence.transcripts.outputs import outputs
 from provenance.evidence.weights import Header, is_weights
 from provenance.files.streams import open_utf8
@@ -119,7 +119,7 @@ def _entry(record: dict[str, Any], evidence: Evidence) -> Listed | None:
 
 def _is_tensor_row(fields: dict[str, Any]) -> bool:
     name = _path(fields, NAME_KEYS)
-    has_layout = not fields.keys().isdisjoint(("shape", "tensor_shape", "dims", "dimensions"))
+    has_layout = not fields.keys().isdisjoint(SHAPE_KEYS)
     return has_layout and bool(name) and not str(name).endswith((".safetensors", ".npy", ".npz", ".pt", ".bin"))
 
 

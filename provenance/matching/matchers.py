@@ -58,6 +58,11 @@ class ItemIndex:
         places = [place for place, split in enumerate(self.splits) if split.key in wanted]
         return np.flatnonzero(np.isin(self.split_of, places))
 
+    @property
+    def gated_benchmarks(self) -> set[str]:
+        """Those whose text may not be quoted."""
+        return {split.benchmark for split in self.splits if split.gated}
+
     def search(self, texts: Sequence[str]) -> Records:
         """The FINDING records for a few texts that are in memory."""
         if not (texts and self.matchers):

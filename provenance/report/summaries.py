@@ -112,7 +112,7 @@ def hit_summary(hits: pa.Table, index: ItemIndex) -> HitSummary:
     """The hits' counts, and a sample of them with their texts."""
     by_severity = {severity: where(hits, severity=severity) for severity in _SHOWN}
     sample = [hit for severity, found in by_severity.items() for hit in _sample(found, _SHOWN[severity])]
-    gated = {split.benchmark for split in index.splits if split.gated}
+    gated = index.gated_benchmarks
     quotes = index.texts_of(hit["item"] for hit in sample)
     for hit in sample:
         is_gated = hit["benchmark"] in gated

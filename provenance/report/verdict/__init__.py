@@ -8,7 +8,7 @@ from provenance.report.model import Report
 from provenance.report.verdict.caveats import caveats
 from provenance.report.verdict.data import data
 from provenance.report.verdict.open_points import open_checks
-from provenance.report.verdict.passages import Need, Passage
+from provenance.report.verdict.passages import Need, Passage, covered_by
 from provenance.report.verdict.questions import questions
 from provenance.report.verdict.reach import reach
 from provenance.report.verdict.reasons import reasons
@@ -22,10 +22,6 @@ _MOST_WORDS, _MOST_CHARACTERS = 310, 2400
 _FEWEST_WORDS = 12
 
 
-def _covered(passages: Iterable[Passage]) -> set[int]:
-    return {id(check) for passage in passages for check in passage.covers}
-
-
 def _without_repeats(sections: Sequence[Iterable[Passage]]) -> list[list[Passage]]:
     """A passage goes if earlier ones cover all that it does."""
     kept: list[list[Passage]] = []
@@ -33,9 +29,9 @@ def _without_repeats(sections: Sequence[Iterable[Passage]]) -> list[list[Passage
     for section in sections:
         kept.append([])
         for passage in section:
-            if not passage.covers or not _covered([passage]) <= covered:
+            if not passage.covers or not covered_by([passage]) <= covered:
                 kept[-1].append(passage)
-                covered |= _covered([passage])
+                covered |= covered_by([passage])
     return kept
 
 
@@ -63,13 +59,13 @@ def _left_out(report: Report, covered: set[int]) -> tuple[list[str], list[str]]:
 def verdict_paragraphs(report: Report) -> list[str]:
     """One to three paragraphs of plain text, which the caller escapes for its own format."""
     sections = _without_repeats([part(report) for part in (reasons, reach, training, data, searches)])
-    sections += [list(caveats(report, _covered(each for section in sections for each in section)))]
+    sections += [list(caveats(report, covered_by(each for section in sections for each in section)))]
     sections += [list(questions(report))]
     kept = _fitting(passage for section in sections for passage in section)
     why, how_far, run, rows, absent, doubts, asked = (
         [passage.text for passage in section if passage in kept] for section in sections
     )
-    more_reasons, more_doubts = _left_out(report, _covered(kept))
+    more_reasons, more_doubts = _left_out(report, covered_by(kept))
     paragraphs = [[OPENING[report.outcome], *why, *more_reasons, *how_far, *run]]
     for texts in ([*rows, *absent], [*doubts, *more_doubts, *asked]):
         if len(" ".join(texts).split()) < _FEWEST_WORDS:

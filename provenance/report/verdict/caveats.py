@@ -10,7 +10,7 @@ from provenance.manifest.models import SHAPING_ROLES
 from provenance.report.model import Report
 from provenance.report.sentences import alike, names, sentence, shortened, told
 from provenance.report.verdict.open_points import NO_TRAINING_DATA, open_checks
-from provenance.report.verdict.passages import Need, Passage, checks_of
+from provenance.report.verdict.passages import Need, Passage, checks_of, covered_by
 from provenance.report.verdict.reach import rows_with
 
 _NEEDS = (Need.HIGH, Need.USUAL, Need.USUAL, Need.LOW)
@@ -88,7 +88,7 @@ def caveats(report: Report, spoken_for: Collection[int]) -> Iterator[Passage]:
     yield from (Passage(text, Need.ALWAYS) for text in (*_waivers(report), *_suspects(report), *_narrowing(report)))
     checks = [check for check in open_checks(report) if id(check) not in spoken_for]
     summed_up = [*_idle_items(report, checks), *_idle_downloads(report, checks)]
-    told_of = {id(check) for passage in summed_up for check in passage.covers}
+    told_of = covered_by(summed_up)
     rest = [each for each in checks if not (id(each) in told_of or each.asks(*_SLIGHT) or _is_no_data(each))]
     # Beside a failure, only the weightiest doubts matter.
     needs = _NEEDS[:2] if report.outcome == "fail" else _NEEDS

@@ -1,6 +1,6 @@
 """A verdict's sentences, each with the checks that it speaks for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -25,6 +25,11 @@ class Passage:
     text: str
     need: Need = Need.USUAL
     covers: Sequence[Check] = ()
+
+
+def covered_by(passages: Iterable[Passage]) -> set[int]:
+    """The ids of the checks that these cover."""
+    return {id(check) for passage in passages for check in passage.covers}
 
 
 def checks_of(report: Report, *aspects: Aspect) -> list[Check]:
