@@ -10,7 +10,7 @@ from provenance.core.check import CORPUS, Check, Status
 from provenance.core.grouping import by_key
 from provenance.core.wording import counted, listed
 from provenance.evidence.artifacts import ADAPTER_CONFIG, CONFIG
-from provenance.evidence.contents import ADAPTER_TENSOR, CHECKPOINT, SHARD, WRAPPED_TENSOR, Contents, contents_by_folder
+from provenance.evidence.contents import ADAPTER_TENSOR, CHECKPOINT, SHARD, WRAPPED_TENSOR, Contents
 
 # Some published models, such as Phi-4-multimodal, come with adapters of their own.
 _BUILT_IN = re.compile(r"(?:vision|speech|audio)_lora|lora_adaptations")
@@ -47,9 +47,8 @@ def _judged(audit: SubmissionAudit, folder: str, contents: Contents) -> tuple[St
 
 def adapter_checks(audit: SubmissionAudit) -> list[Check]:
     """One check for each folder of the submission's own weights whose tensors are known."""
-    weights = audit.own_weights
     checks = []
-    for folder, contents in contents_by_folder(audit.artifacts, weights).items():
+    for folder, contents in audit.own_contents.items():
         if contents.tensors:
             status, summary, known = _judged(audit, folder, contents)
             checks.append(finding(Aspect.ARTIFACT_ADAPTERS, folder or ".", status, summary, known.evidence))

@@ -20,6 +20,7 @@ from provenance.corpus.writing import WrittenCorpus
 from provenance.drafting import Draft
 from provenance.evidence.artifacts import Artifacts, shipped_names
 from provenance.evidence.books import Books
+from provenance.evidence.contents import Contents, contents_by_folder
 from provenance.evidence.downloads import Download
 from provenance.evidence.inputs import Inputs
 from provenance.evidence.logs import Run
@@ -113,6 +114,11 @@ class SubmissionAudit(ManifestAudit):
     def own_weights(self) -> list[str]:
         """The weights that the submitter made, whether handed over or only in the auditor's inventory."""
         return own_weights(self.manifest.value, self.artifacts, self.downloads)
+
+    @cached_property
+    def own_contents(self) -> dict[str, Contents]:
+        """What is known of the tensors of those weights, by their folder."""
+        return contents_by_folder(self.artifacts, self.own_weights)
 
     @cached_property
     def missing_weights(self) -> list[str]:

@@ -15,7 +15,7 @@ from provenance.core.citations import cite_file
 from provenance.core.errors import Problem
 from provenance.core.wording import counted
 from provenance.evidence.artifacts import ADAPTER_CONFIG, CONFIG, Artifacts
-from provenance.evidence.contents import Contents, contents_by_folder
+from provenance.evidence.contents import Contents
 from provenance.evidence.references import same_repo, same_short_name
 from provenance.manifest.fields import HubRepo
 
@@ -112,10 +112,9 @@ def fit_checks(audit: SubmissionAudit) -> list[Check]:
     )
     if not isinstance(base, HubRepo) or config is None:
         return []
-    weights = audit.own_weights
-    if not (folders := model_folders(artifacts, weights)):
+    if not (folders := model_folders(artifacts, audit.own_weights)):
         return []
-    contents = dict.fromkeys(folders, Contents([], [])) | contents_by_folder(artifacts, weights)
+    contents = dict.fromkeys(folders, Contents([], [])) | audit.own_contents
     verdicts = {}
     for folder in folders:
         own = Architecture(artifacts.documents.get(posixpath.join(folder, CONFIG)) or {})

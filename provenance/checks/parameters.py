@@ -16,7 +16,7 @@ from provenance.checks.shapes import EMBEDDING
 from provenance.core.aspects import Aspect
 from provenance.core.check import Check, Status
 from provenance.evidence.artifacts import ADAPTER_CONFIG, CONFIG, shipped_names
-from provenance.evidence.contents import ADAPTER_TENSOR, Contents, contents_by_folder
+from provenance.evidence.contents import ADAPTER_TENSOR, Contents
 from provenance.evidence.logs import ParameterCount, Run
 from provenance.manifest.fields import HubRepo
 
@@ -192,9 +192,8 @@ def parameter_checks(audit: SubmissionAudit) -> list[Check]:
     if not isinstance(base, HubRepo) or not runs:
         return []
     artifacts = audit.artifacts
-    weights = audit.own_weights
-    contents = contents_by_folder(artifacts, weights)
-    names = model_folders(artifacts, weights)
+    contents = audit.own_contents
+    names = model_folders(artifacts, audit.own_weights)
     folders = {name: contents.get(name) for name in [n for n in names if n in artifacts.claimed_folders] or names}
     models = list(_models(audit, base.repo, folders))
 

@@ -23,7 +23,7 @@ from provenance.corpus.removals import RemovalClaim, removal_claims, removal_of
 from provenance.corpus.replay import Recipe, has_steps, replay_steps
 from provenance.evidence.artifacts import Artifacts, inspect_artifacts, shipped_names
 from provenance.evidence.books import keep_books, with_stock_spared
-from provenance.evidence.downloads import Download, downloads_in
+from provenance.evidence.downloads import downloads_in
 from provenance.evidence.inputs import resolve_inputs
 from provenance.evidence.logs import Run
 from provenance.evidence.own_weights import own_weights
@@ -124,13 +124,13 @@ def fetch_base_config(
     plan: VerifyPlan,
     manifest: Manifest,
     artifacts: Artifacts,
-    downloads: Sequence[Download],
+    weights: Sequence[str],
     runs: Sequence[Run],
     hub: Hub,
 ) -> Mapping[str, Any] | Problem | None:
     """The base model's config.json, or why it could not be had. None if there is nothing to compare with it."""
     base = base_model_of(manifest, plan.setup.policy.value)
-    folders = model_folders(artifacts, own_weights(manifest, artifacts, downloads))
+    folders = model_folders(artifacts, weights)
     is_counted = any(run.trainable_parameters or run.total_parameters for run in runs)
     if not (isinstance(base, HubRepo) and (folders or is_counted)):
         return None
@@ -204,8 +204,9 @@ def run_verification(plan: VerifyPlan, runtime: Runtime) -> Findings:
         comparisons = step(trace_lineage, datasets, unscanned_removals)
 
     artifacts = step(inspect_artifacts, submission, manifest, policy, evidence, datasets, setup.workers)
-    base_config = step(fetch_base_config, plan, manifest, artifacts, downloads, evidence.runs, hub)
-    books = keep_books(submission, evidence, inputs, downloads, own_weights(manifest, artifacts, downloads))
+    weights = own_weights(manifest, artifacts, downloads)
+    base_config = step(fetch_base_config, plan, manifest, artifacts, weights, evidence.runs, hub)
+    books = keep_books(submission, evidence, inputs, downloads, weights)
     datasets = with_stock_spared(datasets, submission, inputs, books)
     hits = step(
         judge_hits,

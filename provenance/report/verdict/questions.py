@@ -30,13 +30,13 @@ def _lacking_benchmarks(report: Report) -> list[Check]:
     return [check for check in report.reasons if check.asks(*of_benchmarks)]
 
 
-def _template(report: Report, check: Check) -> str | None:
+def _template(report: Report, check: Check, without_rows: list[Check]) -> str | None:
     """None for what only the auditor can settle."""
     if check.asks(Aspect.OVERLAP_BENCHMARK, Aspect.OVERLAP_ITEMS):
         return None
     if check.asks(Aspect.SPLIT_REMOVAL):
         return None if _lacking_benchmarks(report) else "for the rows that were trained on, and the removal list {}"
-    if check in unscanned(report):
+    if check in without_rows:
         return "for the rows of {}"
     if check.asks(Aspect.OVERLAP_ROWS) and not report.benchmarks:
         return None
@@ -53,7 +53,8 @@ def questions_of(report: Report) -> list[str]:
     if report.outcome != "inconclusive" or report.flow != "verify-manifest":
         return []
     asked = [check.ask for check in report.reasons if check.ask]
-    unasked = by_key([check for check in report.reasons if not check.ask], lambda check: _template(report, check))
+    others, without_rows = [check for check in report.reasons if not check.ask], unscanned(report)
+    unasked = by_key(others, lambda check: _template(report, check, without_rows))
     asked += [words.format(names(list(map(_subject, same)), quote=True)) for words, same in unasked.items() if words]
     return list(dict.fromkeys(asked))
 
