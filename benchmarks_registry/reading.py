@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import PurePosixPath
 from typing import Any
@@ -113,7 +113,7 @@ def read_items(
                 tally.items += 1
                 tally.without_question += not item.questions
                 item_id = _unique(f"{row_id}/{item.id}" if item.id else row_id, uses)
-                yield Item(item_id, item.questions, item.passage, item.choices, item.answers)
+                yield replace(item, id=item_id)
     if tally.items and tally.items == tally.without_question:
         understood = ", ".join([*fields.question, *QUESTION_NAMES.split(), "formal_statement", "messages"])
         raise InputError(

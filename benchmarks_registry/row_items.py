@@ -34,6 +34,7 @@ _ANSWERS = _keys(
     "answer final_answer answer_key best_answer correct_answer correct_answers answers answers_spans answer_number "
     "target targets ground_truth reference reference_answer expected expected_answer expected_output ideal gold correct"
 )
+_TESTS = _keys("test tests test_list challenge_test_list test_code unit_tests")
 _INDEXES = _keys("answer_index answer_idx label gold_index correct_index")
 _IDS = _keys("id task_id unique_id question_id problem_id instance_id item_id uid uuid qid problem_name name key")
 _CHATS = _keys("messages conversations conversation dialogue chat prompt input question")
@@ -186,4 +187,5 @@ def items_in(row: Row, fields: Fields, depth: int = 0) -> list[Item]:
             return wrapped
     choices = choices_in(row, fields)
     answers = _distinct(_answers(row, fields, choices, replies))
-    return [Item("", _distinct(questions), _passage(row, fields, questions), choices.options, answers)]
+    tests = "\n".join(text for key in _TESTS if key in row for text in texts(unpacked(row[key])))
+    return [Item("", _distinct(questions), _passage(row, fields, questions), choices.options, answers, tests)]

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from provenance.core.arrays import Ints
+from provenance.core.matches import ITEM_PARTS, MATCHES
 from provenance.matching.matchers import ItemIndex
 from provenance.scanning.hits import EXCERPT, where
 
@@ -22,6 +23,7 @@ PUBLISHED = pa.schema(
         "severity": pa.string(),
         "answer_leaked": pa.bool_(),
         "line": pa.int64(),
+        **{name: pa.string() for name in ("match", "part", "rule")},
     },
     metadata={"schema_version": "1"},
 )
@@ -51,6 +53,9 @@ def table_of(source: str, file: str, hits: pa.Table, reasons: Ints, severities: 
         "excerpt": _without_gated_text(hits, index),
         "item_id": index.ids.take(item),
         "method": pa.array(index.methods).take(hits["method"].to_numpy()),
+        "match": pa.array(MATCHES).take(hits["match"].to_numpy()),
+        "part": pa.array(ITEM_PARTS).take(hits["part"].to_numpy()),
+        "rule": pa.array(index.rules).take(hits["rule"].to_numpy()),
         "severity": severities,
         "reason": reasons,
     }

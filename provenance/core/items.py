@@ -19,6 +19,8 @@ class Item:
     choices: tuple[str, ...] = ()
     # Forms of the answer, such as a worked solution and its final value. For choices, the right one's text.
     answers: tuple[str, ...] = ()
+    # The code that a solution to a coding task is checked with.
+    tests: str = ""
 
 
 @dataclass(frozen=True)

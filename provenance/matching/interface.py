@@ -12,12 +12,13 @@ SUSPECT = 1
 CONTAMINATED = 2
 
 # `start` and `end` are bytes of the data that was searched. `item` counts through the splits in their order, and
-# `method` is a place in the matcher's `methods`.
+# `method` and `rule` are places in the matcher's `methods` and `rules`, `match` in MATCHES and `part` in ITEM_PARTS.
 FINDING = np.dtype(
     [
         *[(name, np.int64) for name in ("text", "item", "start", "end", "method", "severity")],
         ("score", np.float64),
         ("answer_leaked", bool),
+        *[(name, np.int8) for name in ("match", "part", "rule")],
     ]
 )
 
@@ -37,6 +38,10 @@ class Matcher(Protocol):
     @property
     def methods(self) -> tuple[str, ...]:
         """What reports call its findings."""
+
+    @property
+    def rules(self) -> tuple[str, ...]:
+        """The names of the rules that give its findings their severity."""
 
     @property
     def cache_key(self) -> str:

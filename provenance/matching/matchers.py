@@ -21,18 +21,20 @@ MATCHERS: list[Callable[[Index, Sequence[BenchmarkSplit], Settings], Matcher]] =
 
 
 class JointSearcher:
-    """Several matchers' searchers as one. Their methods are numbered through, in the order of the matchers."""
+    """Several matchers' searchers as one. Their methods and rules are numbered through, in the matchers' order."""
 
     def __init__(self, matchers: Sequence[Matcher]) -> None:
         self._searchers = [matcher.searcher() for matcher in matchers]
         self._first_methods = np.cumsum([0, *(len(matcher.methods) for matcher in matchers[:-1])])
+        self._first_rules = np.cumsum([0, *(len(matcher.rules) for matcher in matchers[:-1])])
         self.longest_part = max(searcher.longest_part for searcher in self._searchers)
 
     def search(self, data: Bytes, begins: Ints, ends: Ints) -> Records:
         """The FINDING records of all of them."""
         found = [searcher.search(data, begins, ends) for searcher in self._searchers]
-        for findings, first in zip(found, self._first_methods, strict=True):
-            findings["method"] += first
+        for findings, first_method, first_rule in zip(found, self._first_methods, self._first_rules, strict=True):
+            findings["method"] += first_method
+            findings["rule"] += first_rule
         return np.concatenate(found)
 
 
@@ -52,6 +54,11 @@ class ItemIndex:
     def methods(self) -> list[str]:
         """The names of the methods, as a JointSearcher numbers them."""
         return [method for matcher in self.matchers for method in matcher.methods]
+
+    @property
+    def rules(self) -> list[str]:
+        """The names of the rules, as a JointSearcher numbers them."""
+        return [rule for matcher in self.matchers for rule in matcher.rules]
 
     def items_in(self, wanted: Collection[Split]) -> Ints:
         """The numbers of the items of these splits."""

@@ -29,6 +29,7 @@ HITS = pa.schema(
         "score": pa.float64(),
         "severity": pa.int8(),
         "answer_leaked": pa.bool_(),
+        **{name: pa.int8() for name in ("match", "part", "rule")},
         "excerpt": EXCERPT,
     }
 )
@@ -165,7 +166,7 @@ def hits_of(findings: Records, chunk: Chunk, batch: TextBatch, selection: tuple[
     names = ("line", "row_id", "field", "start", "end", "excerpt")
     columns = {name: [place[column] for place in places] for column, name in enumerate(names)}
     rows = findings["text"] + chunk.first_row if chunk.counted else np.full(len(findings), NO_ROW)
-    numbers = {name: findings[name] for name in ("item", "method", "score", "severity")}
+    numbers = {name: findings[name] for name in ("item", "method", "score", "severity", "match", "part", "rule")}
     is_leaked = np.isin(findings["text"] << 32 | findings["item"], leaked)
     return pa.table({**columns, **numbers, "row": rows, "answer_leaked": is_leaked}, HITS)
 

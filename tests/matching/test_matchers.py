@@ -10,7 +10,7 @@ from tests.samples import KILN, PROSE, scan_rows
 class CodeWord:
     """Takes a word for the first item."""
 
-    methods, longest_part, word = ("code-word",), 1, b"lemonade"
+    methods, rules, longest_part, word = ("code-word",), ("said",), 1, b"lemonade"
 
     def __init__(self, index, splits, settings):
         self.cache_key = self.word.hex()
@@ -21,7 +21,9 @@ class CodeWord:
     def search(self, data, begins, ends):
         starts = [data.tobytes().find(self.word, begin, end) for begin, end in zip(begins, ends, strict=True)]
         found = [
-            (text, 0, at, at + len(self.word), 0, CONTAMINATED, 1, False) for text, at in enumerate(starts) if at >= 0
+            (text, 0, at, at + len(self.word), 0, CONTAMINATED, 1, False, 0, 0, 0)
+            for text, at in enumerate(starts)
+            if at >= 0
         ]
         return np.array(found, FINDING)
 

@@ -13,6 +13,7 @@ class LexicalMatcher:
     """Finds items by their words: whole, by shared n-grams, and by MinHash."""
 
     methods = METHODS
+    rules = ("whole-question",)
 
     def __init__(self, index: Index, splits: Sequence[BenchmarkSplit], settings: Settings) -> None:
         self._index, self._settings = index, settings

@@ -142,7 +142,7 @@ class Searcher:
         item = self._index.metadata.item[windows[:, PART]]
         is_certain = matches.is_whole & (severity == CONTAMINATED)
         is_explained = explained_by_another(windows, matches, is_certain, item, self._index.benchmark[item])
-        findings = np.empty(len(windows), FINDING)
+        findings = np.zeros(len(windows), FINDING)
         findings["text"], findings["item"], findings["severity"] = windows[:, TEXT], item, severity
         findings["score"] = matches.measures["share"].round(4)
         findings["answer_leaked"] = matches.supports["leaked"] | (matches.kind == ANSWER)
