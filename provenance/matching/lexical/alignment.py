@@ -7,10 +7,10 @@ import numpy as np
 from provenance.compiled import at, inline, kernel, put, shift_right, subroutine
 from provenance.core.arrays import Bytes, Hashes, Ints, Records
 from provenance.matching.lexical.index import Metadata
-from provenance.matching.lexical.information import UNIT
 from provenance.matching.lexical.keys import CHARACTER, MIX, NUMBER, masked
 from provenance.matching.lexical.screen import END, PART, START, WINDOW_COLUMNS
 from provenance.matching.lexical.tokens import Tokens, same_letters
+from provenance.matching.lexical.vocabulary import UNIT
 
 MEASURES = np.dtype(
     [
@@ -20,7 +20,6 @@ MEASURES = np.dtype(
         ("missing", float),  # The information in the rest.
         ("ngram", float),  # The information in the best exact n-gram, or -1 if there is none.
         ("edits", float),  # For each word, apart from numbers.
-        ("changed_numbers", float),  # For each word.
         ("gaps", int),  # How many places have an edit.
         ("widest_gap", int),  # The most words lost in one place.
     ]
@@ -156,14 +155,12 @@ def _fill_gaps(
 
 
 @subroutine
-def pair_tokens(
-    items: Tokens, metadata: Metadata, part: int, text: Tokens, start: int, end: int, work: Workspace
-) -> int:
+def pair_tokens(items: Tokens, part: int, text: Tokens, start: int, end: int, exact: bool, work: Workspace) -> int:
     """Fill `work.partner`, and set `work.strength` to 1 where the pair is the same letter for letter.
 
-    Every other pair is two numbers, so a collision of hashes never counts. Returns how many pairs there are.
+    Unless `exact`, two other numbers are a pair too. A collision of hashes is none. Returns how many are the same.
     """
-    first, exact = at(items.first, part), at(metadata.is_numeric, part) != 0
+    first = at(items.first, part)
     length, count = at(items.first, part + 1) - first, 0
     _pair_runs(items.keys, first, length, text.keys, start, end, exact, work)
     _drop_strays(length, start, end, work)
@@ -175,23 +172,22 @@ def pair_tokens(
             size = at(items.starts, first + place + 1) - source
             is_same = size == at(text.starts, token + 1) - begin
             is_same = is_same and same_letters(items.letters, source, text.letters, begin, size)
-            if is_same or (not exact and at(items.keys, first + place) & 3 == NUMBER):
-                count += 1
-            else:
+            if not is_same and (exact or at(items.keys, first + place) & 3 != NUMBER):
                 put(work.partner, place, -1)
+        count += is_same
         put(work.strength, place, is_same)
     return count
 
 
 @inline
-def _information(metadata: Metadata, token: int) -> float:
-    # One other item with the same phrase is a twin, not a template, and costs the phrase nothing.
+def weighted_information(metadata: Metadata, token: int) -> float:
+    """In rare words. One other item with the same phrase is a twin, not a template, and costs the phrase nothing."""
     return at(metadata.information, token) * min(at(metadata.weight, token) / 180, 1.0) / UNIT
 
 
 @inline
 def _word_information(items: Tokens, metadata: Metadata, token: int) -> float:
-    return 0.0 if at(items.keys, token) & 3 == NUMBER else _information(metadata, token)
+    return 0.0 if at(items.keys, token) & 3 == NUMBER else weighted_information(metadata, token)
 
 
 @subroutine
@@ -240,8 +236,8 @@ def measure(
         part, start, end = at(windows, base + PART), at(windows, base + START), at(windows, base + END)
         first = at(items.first, part)
         length = at(items.first, part + 1) - first
-        pair_tokens(items, metadata, part, text, start, end, work)
-        total, shared, ask_total, ask_shared, found, missing, changed = 0, 0, 0, 0, 0.0, 0.0, 0
+        pair_tokens(items, part, text, start, end, at(metadata.is_numeric, part) != 0, work)
+        total, shared, ask_total, ask_shared, found, missing = 0, 0, 0, 0, 0.0, 0.0
         left, right, before = end, start, -1
         for place in range(length):
             weight, token = at(metadata.weight, first + place), at(work.partner, place)
@@ -249,15 +245,13 @@ def measure(
             asked = weight * at(metadata.information, first + place) if is_ask else 0
             total, ask_total = total + weight, ask_total + asked
             if token < 0:
-                missing += _information(metadata, first + place)
+                missing += weighted_information(metadata, first + place)
                 continue
             # A jump costs its token, or text that merely uses the same short phrases would add up to a match.
             if before < 0 or 0 < token - before <= 2 * _REACH:
                 shared, ask_shared = shared + weight, ask_shared + asked
             if at(work.strength, place):
-                found += _information(metadata, first + place)
-            else:
-                changed += 1
+                found += weighted_information(metadata, first + place)
             left, right, before = min(left, token), max(right, token + 1), token
         put(windows, base + START, min(left, right))
         put(windows, base + END, right)
@@ -269,6 +263,5 @@ def measure(
         edits, gaps, widest, words = _count_edits(metadata, first, length, work)
         words = max(words, at(metadata.words, part), 1)
         measures[index]["edits"] = edits / words
-        measures[index]["changed_numbers"] = changed / words
         measures[index]["gaps"] = gaps
         measures[index]["widest_gap"] = widest

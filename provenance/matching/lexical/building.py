@@ -14,20 +14,25 @@ from provenance.core.items import BenchmarkSplit, Item
 from provenance.matching.lexical import boilerplate, minhash
 from provenance.matching.lexical.array_cache import Arrays, cached_arrays
 from provenance.matching.lexical.checkable import checkable_items
+from provenance.matching.lexical.folding import folding
 from provenance.matching.lexical.index import Index, Metadata, flattened, index_from
-from provenance.matching.lexical.information import UNIT, information_of
+from provenance.matching.lexical.information import information_of
 from provenance.matching.lexical.keys import ANCHOR_LETTERS, CHARACTER
-from provenance.matching.lexical.parts import ANSWER, CHOICE, FULL_TEXT, PASSAGE, QUESTION, parts_of
+from provenance.matching.lexical.operators import Source, find_operators
+from provenance.matching.lexical.parts import ANSWER, CHOICE, FULL_TEXT, PASSAGE, QUESTION, SPELLING, TESTS, parts_of
 from provenance.matching.lexical.quotes import Quotes, packed_quotes
 from provenance.matching.lexical.shingles import hash_anchors, hash_ngrams
+from provenance.matching.lexical.stock import prompt_sentences
 from provenance.matching.lexical.table import VALUE_BITS, VALUE_MASK, Table, table_of
 from provenance.matching.lexical.tokens import PADDING, Tokeniser, Tokens
+from provenance.matching.lexical.vocabulary import UNIT
 from provenance.matching.settings import Settings
 
 _BATCH_ITEMS = 1000
 # Shorter parts than these are sought only whole, or only beside their question.
 _EDITABLE_TOKENS = 7
 _LONG_ANSWER_TOKENS = 20
+_TEST_TOKENS = 12
 # A part this long, with more than this share of numbers, is a drawing or a table, whose numbers are its content.
 _NUMERIC_TOKENS = 60
 _NUMERIC_SHARE = 0.5
@@ -40,21 +45,23 @@ def _hashes(groups: Iterator[list[str]]) -> Ints:
     return np.array([xxhash.xxh3_64_intdigest("\0".join(texts).encode("utf-8", "replace")) >> 1 for texts in groups])
 
 
-def _batch_columns(items: list[Item], tokeniser: Tokeniser, settings: Settings) -> Arrays:
-    by_item = [parts_of(item, with_full_text=settings.any_ngram) for item in items]
+def _batch_columns(items: list[Item], prompt: frozenset[str], tokeniser: Tokeniser, settings: Settings) -> Arrays:
+    by_item = [parts_of(item, prompt, with_full_text=settings.any_ngram) for item in items]
     parts = [part for own in by_item for part in own]
     tokens, offsets = tokeniser.of_texts([part.text for part in parts])
-    information = information_of(tokens)
+    data = np.frombuffer(bytearray("".join(part.text for part in parts).encode("utf-8", "replace")), np.uint8)
+    operators = np.empty(len(tokens.keys), np.uint16)
+    find_operators(Source(data, offsets[1:], tokeniser.flagged_origins, folding()), tokens, operators)
+    information = information_of(tokens, operators)
     summary = {name: np.empty(len(parts), np.int64) for name in ("exact", "shape", "numbers", "total")}
     boilerplate.summarise(tokens, information, *summary.values())
     origins = tokeniser.origins(slice(len(tokens.keys)))
 
-    def token_at(side: int) -> Ints:
-        bytes_before = [len(part.text[: part.context[side]].encode("utf-8", "replace")) for part in parts]
+    def token_at(span: str, side: int) -> Ints:
+        bytes_before = [len(part.text[: getattr(part, span)[side]].encode("utf-8", "replace")) for part in parts]
         places = np.searchsorted(origins, offsets[:-1] + np.array(bytes_before, np.int64))
         return (places - tokens.first[:-1]).astype(np.int32)
 
-    data = np.frombuffer("".join(part.text for part in parts).encode("utf-8", "replace"), np.uint8)
     starts_word = (np.diff(np.cumsum(data <= ord(" "))[origins], prepend=-1) > 0) | (tokens.keys & 3 == CHARACTER)
     ids = [item.id.encode("utf-8", "replace") for item in items]
     return summary | {
@@ -69,8 +76,10 @@ def _batch_columns(items: list[Item], tokeniser: Tokeniser, settings: Settings) 
         "lengths": np.diff(tokens.first),
         "kind": np.array([part.kind for part in parts], np.uint8),
         "is_right_choice": np.array([part.is_right_choice for part in parts], np.uint8),
-        "context_start": token_at(0),
-        "context_end": token_at(1),
+        "ends_sentence": np.array([part.ends_sentence for part in parts], np.uint8),
+        "operators": operators,
+        **{f"{span}_start": token_at(span, 0) for span in ("context", "ask")},
+        **{f"{span}_end": token_at(span, 1) for span in ("context", "ask")},
         "part_counts": np.array([len(own) for own in by_item], np.int64),
         "id_letters": np.frombuffer(b"".join(ids), np.uint8),
         "quotes": np.frombuffer(quotes := packed_quotes(items), np.uint8),
@@ -83,10 +92,12 @@ def _batch_columns(items: list[Item], tokeniser: Tokeniser, settings: Settings) 
 def _batches(splits: Sequence[BenchmarkSplit], settings: Settings) -> Iterator[Arrays]:
     tokeniser, names = Tokeniser(), list(dict.fromkeys(split.benchmark for split in splits))
     for number, split in enumerate(splits):
-        items, count = iter(split.items()), 0
+        items, count, prompt = iter(split.items()), 0, frozenset[str]()
         while batch := list(islice(items, _BATCH_ITEMS)):
             places = {"split": number, "benchmark": names.index(split.benchmark)}
-            columns = _batch_columns(batch, tokeniser, settings)
+            # The first batch is sample enough of what every item has.
+            prompt = prompt if count else prompt_sentences(text for item in batch for text in item.questions[:1])
+            columns = _batch_columns(batch, prompt, tokeniser, settings)
             yield columns | {name: np.full(len(batch), place, np.int32) for name, place in places.items()}
             count += len(batch)
         if not count:
@@ -120,12 +131,19 @@ def _distinctiveness(columns: Arrays, item: Ints) -> Floats:
     return (columns["total"] / UNIT / np.where(copies > _TOLERATED_COPIES, copies**2, 1)).astype(np.float32)
 
 
+def _renumberings(columns: Arrays, item: Ints) -> Ints:
+    own = columns["benchmark"][item] ^ columns["kind"].astype(np.int64) << 32
+    _, wording = np.unique(columns["shape"] ^ own, return_inverse=True)
+    _, one_of_each = np.unique(columns["exact"] ^ own, return_index=True)
+    return np.bincount(wording[one_of_each])[wording].astype(np.int32)
+
+
 def _sought_parts(tokens: Tokens, metadata: Metadata) -> tuple[Ints, Ints]:
     """The parts that are sought whole, and those that are also sought with edits."""
     kind, item, lengths = metadata.kind, metadata.item, np.diff(tokens.first)
     letters = np.diff(tokens.starts[tokens.first].astype(np.int64))
     is_question = (kind == QUESTION) & (letters >= ANCHOR_LETTERS)
-    is_solution = (kind == ANSWER) & (lengths >= _LONG_ANSWER_TOKENS)
+    is_solution = ((kind == ANSWER) & (lengths >= _LONG_ANSWER_TOKENS)) | ((kind == TESTS) & (lengths >= _TEST_TOKENS))
     # An item whose question is too short to anchor is found by its longest other part.
     has_question = np.bincount(item[is_question], minlength=len(metadata.first_part)) > 0
     spare = np.flatnonzero(~has_question[item] & np.isin(kind, (CHOICE, ANSWER, PASSAGE)) & (letters >= ANCHOR_LETTERS))
@@ -194,21 +212,26 @@ def _build(splits: Sequence[BenchmarkSplit], settings: Settings) -> Arrays:
     if 3 * len(lengths) > VALUE_MASK or len(tokens.letters) >= 1 << 32:
         raise InputError("these benchmarks are too large for one index", "scan against them in several runs")
     item = np.repeat(np.arange(len(columns["split"]), dtype=np.int32), columns["part_counts"])
+    kind = columns["kind"]
+    is_numeric = (lengths >= _NUMERIC_TOKENS) & (columns["numbers"] > _NUMERIC_SHARE * lengths)
     metadata = Metadata(
         weight=np.full(len(tokens.keys), 255, np.uint8),
         item=item,
-        is_numeric=((lengths >= _NUMERIC_TOKENS) & (columns["numbers"] > _NUMERIC_SHARE * lengths)).view(np.uint8),
+        is_numeric=(is_numeric | (kind == TESTS)).view(np.uint8),
+        stands_for=np.maximum.accumulate(np.where(kind == SPELLING, 0, np.arange(len(kind), dtype=np.int32))),
         distinctiveness=_distinctiveness(columns, item),
+        renumberings=_renumberings(columns, item),
         needed=np.zeros(len(item), np.int32),
         first_part=np.concatenate([[0], np.cumsum(columns["part_counts"])]),
         **{name: columns[name] for name in Metadata._fields if name in columns},
     )
     sought, editable = _sought_parts(tokens, metadata)
     sharers = _count_sharers(tokens, columns, item, sought)
+    spellings = np.flatnonzero((kind == SPELLING) & (np.diff(tokens.starts[tokens.first]) >= ANCHOR_LETTERS))
     boilerplate.weigh(tokens, sought, sharers, metadata.weight)
     shingles = _shingle_table(tokens, metadata, sharers, editable)
     del sharers
-    anchors, anchor_table = _anchors(tokens, metadata, sought, columns["benchmark"])
+    anchors, anchor_table = _anchors(tokens, metadata, np.union1d(sought, spellings), columns["benchmark"])
     permutations = minhash.permutations()
     return flattened(
         {

@@ -6,16 +6,20 @@ makes equal fold alike, with no need to see their neighbours.
 
 import html.entities
 import re
+import string
 import unicodedata
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from provenance.core.arrays import Ints
+from provenance.core.arrays import Ints, Uints
 from provenance.matching.lexical.array_cache import Arrays, cached_arrays
+from provenance.matching.lexical.notation import COMMANDS, MARK, OPERATORS, SPELLED_OUT
 
 SEPARATOR, LETTER, DIGIT, STANDALONE = range(4)
+# Each LaTeX command has a code point of its own, from here on, beyond Unicode's.
+FIRST_COMMAND = 0x110000
 
 _UNSPACED_SCRIPT = re.compile(r"CJK|HIRAGANA|KATAKANA|THAI|LAO|KHMER|MYANMAR|TIBETAN|YI |BOPOMOFO|IDEOGRAPHIC")
 _INVISIBLE_CATEGORIES = {"Mn", "Me", "Cf"}
@@ -50,6 +54,9 @@ class Folding(NamedTuple):
     entity_codes: Ints
     tag_names: Ints
     tag_is_inline: Ints
+    command_names: Ints
+    # For each code point, its bits of notation.py.
+    operators: Uints
 
 
 @cache
@@ -85,11 +92,12 @@ def _fold_part(character: str) -> list[tuple[int, str]]:
 
 def fold(character: str) -> list[tuple[int, str]]:
     """The character as kinds and letters: none if it is invisible, several if it is a ligature."""
-    return [step for part in unicodedata.normalize("NFKD", character) for step in _fold_part(part)]
+    parts = "".join(SPELLED_OUT.get(part.lower(), part) for part in unicodedata.normalize("NFKD", character))
+    return [step for part in parts for step in _fold_part(part)]
 
 
-def _name_code(name: str) -> int:
-    """An entity's or a tag's name as a number. Exact up to eight letters, and a hash beyond."""
+def name_code(name: str) -> int:
+    """An entity's, a tag's or a command's name as a number. Exact up to eight letters, and a hash beyond."""
     code = 0
     for byte in name.encode():
         code = ((code << 7) ^ (code >> 49) ^ byte) & ((1 << 56) - 1)
@@ -104,7 +112,10 @@ def _packed(steps: list[tuple[int, str]]) -> list[int]:
 
 def _build() -> Arrays:
     # Step 0 is a separator, which is what unassigned and private characters count as. -1 marks the invisible ones.
-    first_step, steps = np.zeros(0x110000, np.int32), [0]
+    first_step, steps = np.zeros(FIRST_COMMAND + len(COMMANDS), np.int32), [0]
+    operators = np.zeros(len(first_step), np.uint16)
+    operators[[ord(mark) for mark in string.punctuation]] = MARK
+    operators[[ord(symbol) for symbol in OPERATORS]] = [bits | MARK for bits in OPERATORS.values()]
     for code in [*range(0x40000), *range(0xE0000, 0xE1000)]:
         if unicodedata.category(chr(code)) not in ("Cn", "Co", "Cs"):
             folded = fold(chr(code))
@@ -113,11 +124,16 @@ def _build() -> Arrays:
             elif folded != [(SEPARATOR, "")]:
                 first_step[code] = len(steps)
                 steps += _packed(folded)
+    commands = sorted(COMMANDS, key=name_code)
+    for code, name in enumerate(commands, FIRST_COMMAND):
+        first_step[code], operators[code] = len(steps), OPERATORS.get(COMMANDS[name], 0) | MARK
+        steps += _packed([step for character in f" {COMMANDS[name]} " for step in fold(character)])
     named = html.entities.html5.items()
-    entities = sorted((_name_code(name[:-1]), ord(text[0])) for name, text in named if ";" in name)
+    entities = sorted((name_code(name[:-1]), ord(text[0])) for name, text in named if ";" in name)
     inline_tags = _FORMATTING_TAGS.split()
-    tags = sorted((_name_code(tag), tag in inline_tags) for tag in inline_tags + _BLOCK_TAGS.split())
+    tags = sorted((name_code(tag), tag in inline_tags) for tag in inline_tags + _BLOCK_TAGS.split())
     columns = [first_step, steps, *zip(*entities, strict=True), *zip(*tags, strict=True)]
+    columns += [list(map(name_code, commands)), operators]
     return {name: np.array(column) for name, column in zip(Folding._fields, columns, strict=True)}
 
 

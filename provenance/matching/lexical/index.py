@@ -22,13 +22,23 @@ class Metadata(NamedTuple):
     weight: Bytes
     # Whether a space comes before the token. Edits are counted in such words, of which a formula may be one.
     starts_word: Bytes
+    # The bits of notation.py for what stands before the token.
+    operators: Uints
     words: Ints
+    numbers: Ints
+    # How many texts of its kind and benchmark differ from it in their numbers alone, itself included.
+    renumberings: Ints
     kind: Bytes
     item: Ints
     context_start: Ints
     context_end: Ints
+    ask_start: Ints
+    ask_end: Ints
+    # The part itself, or the question that a spelling is of.
+    stands_for: Ints
     is_right_choice: Bytes
-    # Mostly numbers, as an SVG is, so its numbers are compared and not masked.
+    ends_sentence: Bytes
+    # Mostly numbers, as an SVG or a test is, so its numbers are compared and not masked.
     is_numeric: Bytes
     # The part's information, lowered if many items have this very text.
     distinctiveness: Floats

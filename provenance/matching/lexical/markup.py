@@ -28,6 +28,19 @@ def first_at_least(values: Ints | Uints, wanted: int, low: int, high: int) -> in
 
 
 @inline
+def place_of(values: Ints | Uints, wanted: int) -> int:
+    """The place of `wanted` among the sorted `values`, or -1."""
+    place = first_at_least(values, wanted, 0, len(values))
+    return place if place < len(values) and at(values, place) == wanted else -1
+
+
+@inline
+def longer_name(code: int, letter: int) -> int:
+    """The `name_code` of a name with one more letter."""
+    return ((code << 7) ^ (code >> 49) ^ letter) & ((1 << 56) - 1)
+
+
+@inline
 def _is_letter(byte: int) -> bool:
     return 97 <= (byte | 32) <= 122
 
@@ -37,10 +50,9 @@ def _named(data: Bytes, position: int, end: int, names: Ints, case_bit: int) -> 
     """Where the name at `position` ends, and its place among `names` or -1."""
     code, end = 0, min(end, position + _LONGEST_NAME)
     while position < end and (_is_letter(at(data, position)) or 48 <= at(data, position) <= 57):
-        code = ((code << 7) ^ (code >> 49) ^ (at(data, position) | case_bit)) & ((1 << 56) - 1)
+        code = longer_name(code, at(data, position) | case_bit)
         position += 1
-    place = first_at_least(names, code, 0, len(names))
-    return position, place if place < len(names) and at(names, place) == code else -1
+    return position, place_of(names, code)
 
 
 @subroutine
@@ -124,12 +136,14 @@ def _link_target(data: Bytes, start: int, end: int) -> int:
 
 @subroutine
 def _escape(data: Bytes, position: int, end: int) -> tuple[int, int]:
-    r"""From a backslash, for JSON inside a string. LaTeX's `\neq` is read as `eq`, which is harmless on both sides."""
+    """From a backslash, for JSON inside a string."""
     code = escaped_code_point(data, position, end)
     if code >= 0:
         return position + (12 if code > 0xFFFF else 6), code
     after = position + 1
     if after + 2 < end and at(data, after) == 114 and at(data, after + 1) == 92:
+        return after + 1, SPACE
+    if after < end and at(data, after) == 33:  # LaTeX's thin space, which is no factorial.
         return after + 1, SPACE
     if after < end and at(data, after) | 32 == 110:
         after += 1
@@ -142,13 +156,12 @@ def _escape(data: Bytes, position: int, end: int) -> tuple[int, int]:
 def may_start_markup(data: Bytes, position: int) -> int:
     """A bit for each byte of a block that `read_markup` could read as more than a separator, going by the next byte."""
     after, letters = position + 1, in_range(data, position + 1, 97, 122, 32)
-    escapes = in_range(data, after, 110, 110, 32) | equal_to(data, after, 114) | equal_to(data, after, 117)
     return (
         equal_to(data, position, 38) & (letters | equal_to(data, after, 35))
         | equal_to(data, position, 60) & (letters | equal_to(data, after, 47))
         | equal_to(data, position, 93) & equal_to(data, after, 40)
         | equal_to(data, position, 37) & equal_to(data, after, 50)
-        | equal_to(data, position, 92) & escapes
+        | equal_to(data, position, 92) & letters
     )
 
 

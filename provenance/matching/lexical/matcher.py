@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from provenance.compiled import scanner_version
 from provenance.core.items import BenchmarkSplit
 from provenance.matching.lexical.index import Index
+from provenance.matching.lexical.rules import RULES
 from provenance.matching.lexical.searcher import METHODS, Searcher
 from provenance.matching.settings import Settings
 
@@ -13,7 +14,7 @@ class LexicalMatcher:
     """Finds items by their words: whole, by shared n-grams, and by MinHash."""
 
     methods = METHODS
-    rules = ("whole-question",)
+    rules = tuple(rule.name for rule in RULES)
 
     def __init__(self, index: Index, splits: Sequence[BenchmarkSplit], settings: Settings) -> None:
         self._index, self._settings = index, settings

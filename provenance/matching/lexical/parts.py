@@ -1,23 +1,36 @@
 """An item as the texts that are searched for, or looked for beside a match."""
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 from provenance.core.items import Item
+from provenance.matching.lexical.stock import figure_in, problem_in, sentences_of, without_figures
 
 # FULL_TEXT is the item from passage to answer, for the any-13-gram rule. NAME is a coding task's function name.
-QUESTION, ANSWER, CHOICE, PASSAGE, NAME, FULL_TEXT = range(6)
+# A SPELLING is another way to write the question before it, and is only sought whole.
+QUESTION, ANSWER, CHOICE, PASSAGE, NAME, FULL_TEXT, TESTS, SPELLING = range(8)
 
 _DOCSTRING = re.compile(r'"""(.+?)"""|\'\'\'(.+?)\'\'\'|/\*\*?(.+?)\*/', re.S)
 _FUNCTION = re.compile(r"\b(?:def|function|func|fn)\s+(\w+)\s*\(")
 _EXAMPLES = re.compile(r">>>|\b(?:for )?examples?\b[^\n.]{0,12}?(?::|\n)|\bfor example\b|\be\.g\.? *:", re.I)
-_DIAGRAM = re.compile(r"\[asy\].*?\[/asy\]", re.S)
 _QUOTATION = re.compile(r'["“][^"“”]{40,}["”]|(?<!\w)[\'‘](?:[^\'‘’]|(?<=\w)[\'’](?=\w)){40,}+[\'’]')
 _SENTENCE_START = re.compile(r"(?<=[.?!])[\"”’')]*\s+(?=[A-Z\"“])|(?<=[。？！])(?=.)|\n\s*")
 _ABOUT_A_TEXT = re.compile(
     r"\b(passage|quot\w+|excerpt|speech|poem|author|text|lines|words|said|wrote|written)\b", re.I
 )
-_WORDS_BESIDE_DIAGRAM = 20
+_ASKING = re.compile(
+    r"\b(?:what|which|how (?:many|much|long|far|old)|find|compute|calculate|determine|evaluate|prove that|show that)\b",
+    re.I,
+)
+_WORDS_BESIDE_FIGURE = 20
+_COMMAND = re.compile(r"\\[a-zA-Z]{2}")
+_SPACED_COMMAND = re.compile(r"\\[a-zA-Z]+\s+[a-zA-Z]")
+# 27.0 as a table of floats has it, and 027 as an answer sheet does.
+_PADDED_NUMBER = re.compile(r"\A\s*(-?)0*(\d[\d,]*?)(?:\.0+|(\.\d*[1-9])0*)?\s*\Z")
+_TEST_METADATA = re.compile(r"\A\s*METADATA = \{[^{}]*\}")
+# Generated test suites run to megabytes, and their opening is enough to know them by.
+_TEST_CHARACTERS = 3000
 
 
 class Part(NamedTuple):
@@ -25,16 +38,23 @@ class Part(NamedTuple):
 
     kind: int
     text: str
-    # The characters of a question that quote a passage or draw a diagram. Without the rest, they are no leak.
+    # The characters of a question that quote a passage or draw a figure. Without the rest, they are no leak.
     context: tuple[int, int] = (0, 0)
+    # The characters that say what is wanted.
+    ask: tuple[int, int] = (0, 0)
     is_right_choice: bool = False
+
+    @property
+    def ends_sentence(self) -> bool:
+        """Whether a sentence that goes on after it says something more."""
+        return self.text.rstrip().rstrip("$])\\").endswith((".", "?"))
 
 
 def _context_of(question: str, has_choices: bool) -> tuple[int, int]:
     if len(question) < 60:
         return 0, 0
-    if "[asy]" in question and (diagram := _DIAGRAM.search(question)):
-        return diagram.span()
+    if figure := figure_in(question):
+        return figure
     if '"""' in question:
         return 0, 0
     last_line = question.rfind("\n") + 1
@@ -47,10 +67,24 @@ def _context_of(question: str, has_choices: bool) -> tuple[int, int]:
     return (0, ask) if ask > len(question) / 2 and (has_choices or _ABOUT_A_TEXT.search(question, ask)) else (0, 0)
 
 
-def _without_diagrams(text: str) -> str:
-    """Drawing code is much alike from one problem to the next, so a text that says enough without it is judged so."""
-    rest = _DIAGRAM.sub(" ", text).strip() if "[asy]" in text else text
-    return rest if len(rest) == len(text) or len(rest.split()) >= _WORDS_BESIDE_DIAGRAM else text
+def _ask_of(question: str) -> tuple[int, int]:
+    """From the word that asks to the end of its sentence, in the last sentence that has one."""
+    for sentence in reversed(list(sentences_of(question))):
+        if asking := _ASKING.search(question, *sentence.span()):
+            return asking.start(), sentence.end()
+    return 0, 0
+
+
+def _question_part(text: str, has_choices: bool) -> Part:
+    return Part(QUESTION, text, _context_of(text, has_choices), _ask_of(text))
+
+
+def _spellings(problem: str, question: str) -> list[Part]:
+    """The question with its stock text, and its LaTeX as it reads once backslashes or spaces have been lost."""
+    texts = [question] if question != problem else []
+    texts += [problem.replace("\\", " ")] if _COMMAND.search(problem) else []
+    texts += ["".join(problem.split())] if _SPACED_COMMAND.search(problem) else []
+    return [Part(SPELLING, text) for text in texts]
 
 
 def _portable_parts(question: str) -> list[Part]:
@@ -62,19 +96,36 @@ def _portable_parts(question: str) -> list[Part]:
     return [Part(QUESTION, text) for text in descriptions if text.strip()] + [Part(NAME, names[-1])]
 
 
-def parts_of(item: Item, *, with_full_text: bool) -> list[Part]:
-    """The item's parts: its questions first, then its passage, choices and answers."""
-    parts = []
-    for question in (question.strip() for question in item.questions):
-        text = _without_diagrams(question)
-        parts += [Part(QUESTION, text, _context_of(text, bool(item.choices))), *_portable_parts(text)]
-        if "[asy]" in text:
-            parts.append(Part(QUESTION, _DIAGRAM.sub(" ", text)))
+def _question_parts(question: str, has_choices: bool, prompt: Collection[str]) -> tuple[list[Part], str]:
+    """The parts of one wording, and the answer if it states one."""
+    words = without_figures(question)
+    problem = problem_in(words, prompt)
+    parts = [_question_part(problem.text, has_choices)]
+    if words != question and len(words.split()) < _WORDS_BESIDE_FIGURE:
+        # So few words leave the problem to the figure.
+        parts += [_question_part(question, has_choices), *_spellings(question, question)]
+    else:
+        parts += _spellings(problem.text, question)
+    return parts + _portable_parts(question), problem.answer
+
+
+def _answer_part(answer: str) -> Part:
+    words = without_figures(answer)
+    return Part(ANSWER, _PADDED_NUMBER.sub(r"\1\2\3", words if len(words.split()) >= _WORDS_BESIDE_FIGURE else answer))
+
+
+def parts_of(item: Item, prompt: Collection[str], *, with_full_text: bool) -> list[Part]:
+    """The item's parts: its questions first, then its passage, choices, answers and tests."""
+    parts, answers = [], [answer for answer in item.answers if answer not in item.choices]
+    for question in item.questions:
+        own, stated_answer = _question_parts(question.strip(), bool(item.choices), prompt)
+        parts += own + ([_answer_part(stated_answer)] if stated_answer else [])
     if item.passage:
         parts.append(Part(PASSAGE, item.passage))
     parts += [Part(CHOICE, choice, is_right_choice=choice in item.answers) for choice in item.choices]
-    answers = [answer for answer in item.answers if answer not in item.choices]
-    parts += [Part(ANSWER, _without_diagrams(answer)) for answer in answers]
+    parts += map(_answer_part, answers)
+    if tests := _TEST_METADATA.sub("", item.tests).strip():
+        parts.append(Part(TESTS, tests[:_TEST_CHARACTERS]))
     if with_full_text:
         parts.append(Part(FULL_TEXT, "\n".join([item.passage, *item.questions, *item.choices, *answers])))
     return parts

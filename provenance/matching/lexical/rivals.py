@@ -4,7 +4,6 @@ import numpy as np
 
 from provenance.compiled import at, kernel, put
 from provenance.core.arrays import Bytes, Ints, Mask
-from provenance.matching.lexical import scoring
 from provenance.matching.lexical.screen import END, START, TEXT
 
 # The share of a match that must lie within its rival.
@@ -26,15 +25,12 @@ def _mark(group: Ints, item: Ints, start: Ints, end: Ints, rank: Ints, is_explai
             rival += 1
 
 
-def explained_by_another(
-    windows: Ints, matches: scoring.Matches, is_certain: Mask, item: Ints, benchmark: Ints
-) -> Mask:
+def explained_by_another(windows: Ints, is_certain: Mask, has_choices: Mask, item: Ints, benchmark: Ints) -> Mask:
     """Which matches lie within a certain match of another item.
 
     `is_certain` must not depend on a threshold, or lowering one could lose a hit.
     """
     # Of two items with one stem, the one whose choices are there is the one that is meant.
-    has_choices = matches.supports["choices"] >= scoring.MOST_CHOICES
     rank = np.select([is_certain & has_choices, is_certain], [2, 1], 0)
     group = windows[:, TEXT] << 24 | benchmark
     order = np.lexsort((-rank, group))

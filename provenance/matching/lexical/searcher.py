@@ -1,4 +1,4 @@
-"""The stages in order: tokenise, screen, nominate, confirm, score."""
+"""The stages in order: tokenise, screen, nominate, confirm, compare, judge."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,14 +8,20 @@ from numpy.typing import NDArray
 
 from provenance.core.arrays import Bytes, Ints, Mask, Records
 from provenance.matching.interface import CLEAN, CONTAMINATED, FINDING
-from provenance.matching.lexical import alignment, minhash, placement, scoring, screen, shingles, sifting, support
+from provenance.matching.lexical import alignment, minhash, placement, rules, screen, shingles, sifting, support
+from provenance.matching.lexical.answers import ANSWERS, compare_answers
+from provenance.matching.lexical.content import Context, new_stems
+from provenance.matching.lexical.differences import DIFFERENCES, compare
+from provenance.matching.lexical.features import Features, whole_measures
 from provenance.matching.lexical.folding import folding
 from provenance.matching.lexical.index import Index
+from provenance.matching.lexical.operators import Source
 from provenance.matching.lexical.parts import ANSWER, FULL_TEXT
 from provenance.matching.lexical.rivals import explained_by_another
 from provenance.matching.lexical.screen import COVERED, END, PART, RUN, START, TEXT, WINDOW_COLUMNS
 from provenance.matching.lexical.table import VALUE_BITS, Table, look_up
 from provenance.matching.lexical.tokens import Tokeniser, Tokens
+from provenance.matching.lexical.vocabulary import vocabulary
 from provenance.matching.settings import Settings
 
 METHODS = ("ngram13", "minhash", "short")
@@ -33,7 +39,7 @@ class Searcher:
         self.longest_part = index.longest
         self._tokeniser = Tokeniser()
         self._votes = np.zeros(len(index.lengths) * screen.VOTE_COLUMNS, np.int32)
-        self._tile = sifting.new_tile()
+        self._tile, self._stems = sifting.new_tile(), new_stems()
         self._buffers: dict[str, NDArray[Any]] = {}
         self._work = alignment.workspace_for(index.longest, 0)
 
@@ -91,12 +97,15 @@ class Searcher:
         alignment.measure(narrowed, text, index.tokens, index.metadata, size, self._work, measures)
         return narrowed, measures
 
+    def _identity(self, windows: Ints) -> Ints:
+        return np.asarray(windows[:, TEXT] << VALUE_BITS | self._index.metadata.stands_for[windows[:, PART]])
+
     def _confirmed(self, text: Tokens) -> tuple[Ints, Records, Mask]:
         """Windows, their measures, and which of them hold a part whole."""
         index, run = self._index, max(self._settings.ngram_size - _RUN_ALLOWANCE, shingles.SHINGLE + 1)
         whole, dense = self._screened(text, run)
         if len(whole):
-            settled, sought = np.sort(_identity(whole)), _identity(dense)
+            settled, sought = np.sort(self._identity(whole)), self._identity(dense)
             dense = dense[settled[np.searchsorted(settled[:-1], sought)] != sought]
         with_run = np.flatnonzero(dense[:, RUN] >= run)
         by_ngram, ngram_measures = self._measured(text, dense[with_run])
@@ -106,54 +115,61 @@ class Searcher:
         by_minhash, minhash_measures = self._measured(text, self._near_duplicates(text, dense[is_left]))
 
         stages = [
-            (whole, scoring.whole_measures(index.metadata.distinctiveness[whole[:, PART]])),
+            (whole, whole_measures(index.metadata.distinctiveness[index.metadata.stands_for[whole[:, PART]]])),
             (by_ngram[has_ngram], ngram_measures[has_ngram]),
             (by_minhash, minhash_measures),
         ]
         if self._settings.any_ngram:
             shared = self._ngram_windows(text)
-            measures = scoring.whole_measures(np.zeros(len(shared)))
+            measures = whole_measures(np.zeros(len(shared)))
             measures["share"] = shared[:, RUN] / index.lengths[shared[:, PART]]
             measures["ngram"] = np.inf
             stages.append((shared, measures))
         windows, measures = (np.concatenate(columns) for columns in zip(*stages, strict=True))
-        is_kept = scoring.is_worth_judging(measures, self._settings)
+        is_kept = rules.is_worth_judging(measures, self._settings)
         return windows[is_kept], measures[is_kept], (np.arange(len(windows)) < len(whole))[is_kept]
 
-    def _judged(self, data: Bytes, begins: Ints, ends: Ints) -> tuple[Ints, scoring.Matches, Ints]:
-        """Every confirmed window, what is known of it, and its severity."""
-        index, text = self._index, self._tokeniser.split(data, begins, ends)
+    def _features(self, data: Bytes, begins: Ints, ends: Ints) -> tuple[Ints, Features | None]:
+        """Every confirmed window and, if there is any, what is known of them."""
+        index, metadata, text = self._index, self._index.metadata, self._tokeniser.split(data, begins, ends)
         if len(self._work.taken) <= len(text.keys):
             self._work = alignment.workspace_for(index.longest, 2 * len(text.keys))
         windows, measures, is_whole = self._confirmed(text)
-        supports, part = np.zeros(len(windows), support.SUPPORTS), windows[:, PART]
-        support.look_around(windows, text, index.tokens, index.metadata, self._work, supports)
-        placements = np.empty(len(windows), placement.PLACEMENT)
-        placement.place(windows, data, begins, ends, text, self._tokeniser.flagged_origins, folding(), placements)
-        known = (index.metadata.kind[part], index.lengths[part], index.metadata.distinctiveness[part])
-        matches = scoring.Matches(*known, is_whole, measures, supports, placements)
-        return windows, matches, scoring.severities(matches, self._settings)
+        if not len(windows):
+            return windows, None
+        differences, supports, answers, placements = (
+            np.zeros(len(windows), fields) for fields in (DIFFERENCES, support.SUPPORTS, ANSWERS, placement.PLACEMENT)
+        )
+        source = Source(data, ends, self._tokeniser.flagged_origins, folding())
+        context = Context(index.tokens, metadata, text, source, vocabulary(), self._work, self._stems)
+        compare(windows, int(is_whole.sum()), context, differences)
+        part = windows[:, PART] = metadata.stands_for[windows[:, PART]]
+        support.look_around(windows, text, index.tokens, metadata, self._work, supports)
+        compare_answers(windows, text, source, index.tokens, metadata, answers)
+        placement.place(windows, data, begins, ends, text, source.origins, source.folding, placements)
+        own = (metadata, part, index.lengths[part])
+        return windows, Features(self._settings, *own, is_whole, measures, differences, supports, answers, placements)
 
     def search(self, data: Bytes, begins: Ints, ends: Ints) -> Records:
         """FINDING records for the texts `data[begins[i]:ends[i]]`, possibly several for one text and item."""
-        windows, matches, severity = self._judged(data, begins, ends)
-        if not severity.any():
+        windows, features = self._features(data, begins, ends)
+        if not features:
             return np.empty(0, FINDING)
+        severity, rule = rules.judge(features)
         item = self._index.metadata.item[windows[:, PART]]
-        is_certain = matches.is_whole & (severity == CONTAMINATED)
-        is_explained = explained_by_another(windows, matches, is_certain, item, self._index.benchmark[item])
-        findings = np.zeros(len(windows), FINDING)
-        findings["text"], findings["item"], findings["severity"] = windows[:, TEXT], item, severity
-        findings["score"] = matches.measures["share"].round(4)
-        findings["answer_leaked"] = matches.supports["leaked"] | (matches.kind == ANSWER)
-        findings["method"] = np.where(matches.measures["ngram"] >= 0, _NGRAM, _MINHASH)
-        findings["method"][matches.is_whole & (matches.length < self._settings.ngram_size)] = _SHORT
-        findings["start"], findings["end"] = matches.placements["first_byte"], matches.placements["end_byte"]
-        return findings.compress((severity > CLEAN) & (~is_explained | (matches.kind == FULL_TEXT)))
-
-
-def _identity(windows: Ints) -> Ints:
-    return np.asarray(windows[:, TEXT] << VALUE_BITS | windows[:, PART])
+        is_certain = features.is_whole & features.is_copy & (severity == CONTAMINATED)
+        rivals = (is_certain, features.has_its_choices, item, self._index.benchmark[item])
+        is_explained = explained_by_another(windows, *rivals) & (features.kind != FULL_TEXT)
+        findings = np.empty(len(windows), FINDING)
+        findings["text"], findings["item"] = windows[:, TEXT], item
+        findings["severity"], findings["rule"] = severity, rule
+        findings["match"], findings["part"], findings["score"] = features.match, features.part, features.score
+        is_answered = features.supports["leaked"] | features.answers["is_same"]
+        findings["answer_leaked"] = is_answered | (features.kind == ANSWER)
+        findings["method"] = np.where(features.measures["ngram"] >= 0, _NGRAM, _MINHASH)
+        findings["method"][features.is_whole & ~features.is_long] = _SHORT
+        findings["start"], findings["end"] = features.placements["first_byte"], features.placements["end_byte"]
+        return findings.compress((severity > CLEAN) & ~is_explained)
 
 
 def _distinct(windows: Ints) -> Ints:

@@ -6,7 +6,7 @@ from provenance.compiled import at, inline, kernel, load8, subroutine
 from provenance.core.arrays import Ints, Records
 from provenance.matching.lexical.alignment import Workspace, pair_tokens
 from provenance.matching.lexical.index import Metadata
-from provenance.matching.lexical.parts import ANSWER, CHOICE, FULL_TEXT, NAME, PASSAGE, QUESTION
+from provenance.matching.lexical.parts import ANSWER, CHOICE, FULL_TEXT, NAME, PASSAGE, QUESTION, SPELLING, TESTS
 from provenance.matching.lexical.screen import END, PART, START, TEXT, WINDOW_COLUMNS
 from provenance.matching.lexical.tokens import Tokens, same_letters
 
@@ -33,6 +33,7 @@ _EDITED_SHARE = 0.7
 # An answer this short may be a bare value, and is then sought only this far.
 _BARE_TOKENS = 3
 _BARE_REACH = 12
+_NO_SUPPORT = (FULL_TEXT, SPELLING, TESTS)
 _ANSWER_WORD = int.from_bytes(b"answer", "little")
 
 
@@ -63,10 +64,8 @@ def _find(
     length = at(items.first, part + 1) - at(items.first, part)
     if count or length < _EDITABLE_TOKENS or end - start < _EDITED_SHARE * length:
         return count, first_end
-    pair_tokens(items, metadata, part, text, start, end, work)
-    same = 0
+    same = pair_tokens(items, part, text, start, end, at(metadata.is_numeric, part) != 0, work)
     for place in range(length):
-        same += at(work.strength, place)
         first_end = max(first_end, at(work.partner, place) + 1)
     return (1, first_end) if same >= _EDITED_SHARE * length else (0, 0)
 
@@ -144,14 +143,14 @@ def look_around(
         first_part, end_part = at(metadata.first_part, item), at(metadata.first_part, item + 1)
         reach = _NEAR
         for part in range(first_part, end_part):
-            if part != matched and at(metadata.kind, part) != FULL_TEXT:
+            if part != matched and at(metadata.kind, part) not in _NO_SUPPORT:
                 reach += (at(items.first, part + 1) - at(items.first, part)) * 5 // 4 + 2
         left, right = max(row_start, start - reach), min(row_end, end + reach)
         far = min(row_end, right + _REASONING)
         choices, choices_found, right_found, choices_end = 0, 0, 0, end
         for part in range(first_part, end_part):
             kind, count, first_end = at(metadata.kind, part), 1, end
-            if kind == FULL_TEXT or (kind == QUESTION and at(metadata.kind, matched) == QUESTION):
+            if kind in _NO_SUPPORT or (kind == QUESTION and at(metadata.kind, matched) == QUESTION):
                 continue
             if kind == ANSWER and part != matched:
                 count = _has_answer(items, metadata, part, text, left, start, end, far, row_end, work)

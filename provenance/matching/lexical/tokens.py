@@ -14,7 +14,6 @@ from provenance.compiled import (
     below_lowest_bit,
     bit_count,
     bits_below,
-    equal_to,
     in_range,
     inline,
     kernel,
@@ -24,13 +23,12 @@ from provenance.compiled import (
     put,
     store8,
     subroutine,
-    utf8_length,
     without_lowest_bit,
 )
 from provenance.core.arrays import Bytes, Hashes, Ints, Uints
+from provenance.matching.lexical.characters import needs_care, read_character
 from provenance.matching.lexical.folding import DIGIT, LETTER, SEPARATOR, STANDALONE, Folding, folding
 from provenance.matching.lexical.keys import GROUP, TILE, key_tokens
-from provenance.matching.lexical.markup import SPACE, may_start_markup, read_markup
 
 # Zeros after the last letter, since a key is made from the 16 bytes at a token's start.
 PADDING = 16
@@ -53,35 +51,6 @@ class Tokens(NamedTuple):
     starts: Uints
     keys: Hashes
     first: Ints
-
-
-@inline
-def _read_character(data: Bytes, position: int, end: int, table: Folding) -> tuple[int, int]:
-    lead = at(data, position)
-    if lead < 0x80:
-        return read_markup(data, position, end, table)
-    if position + 8 <= end:
-        word = load8(data, position)
-        if word & 0xC0E0 == 0x80C0 and word & 0x1E:
-            return position + 2, (word & 0x1F) << 6 | word >> 8 & 0x3F
-        if word & 0xC0C0F0 == 0x8080E0 and word & 0x200F:
-            return position + 3, (word & 0x0F) << 12 | word >> 2 & 0xFC0 | word >> 16 & 0x3F
-    length = utf8_length(data, position, end)
-    if length == 0:
-        return position + 1, SPACE
-    code = lead & (0xFF >> (length + 1))
-    for offset in range(1, length):
-        code = code << 6 | at(data, position + offset) & 0x3F
-    return position + length, code
-
-
-@inline
-def _needs_care(data: Bytes, position: int) -> int:
-    """The bytes of a block that are not plain ASCII: controls, other scripts, and the start of what may be markup."""
-    is_plain = in_range(data, position, 32, 126, 0) | in_range(data, position, 9, 13, 0)
-    marks = in_range(data, position, 37, 38, 0) | equal_to(data, position, 60) | in_range(data, position, 92, 93, 0)
-    doubts = ~is_plain | marks
-    return doubts & (~marks | may_start_markup(data, position)) if doubts and marks else doubts
 
 
 @inline
@@ -119,7 +88,7 @@ def _split(
             if position + 2 * BLOCK <= len(data) and not load8(data, position) & _HIGH_BITS:
                 # Plain ASCII is taken a block at a time, with the edges of its words read from bit masks.
                 alphas, digits = in_range(data, position, 97, 122, 32), in_range(data, position, 48, 57, 0)
-                span = min(lowest_bit(_needs_care(data, position)), end - position)
+                span = min(lowest_bit(needs_care(data, position)), end - position)
                 alphas, digits = bits_below(alphas, span), bits_below(digits, span)
                 in_words = alphas | digits
                 heads = alphas & ~(alphas << 1 | (before == LETTER)) | digits & ~(digits << 1 | (before == DIGIT))
@@ -136,7 +105,7 @@ def _split(
                 if span == BLOCK or position == end:
                     continue
             origin = position
-            position, code = _read_character(data, position, end, table)
+            position, code = read_character(data, position, end, table)
             place = at(table.first_step, code)
             while place >= 0:
                 step = at(table.steps, place)
@@ -169,7 +138,7 @@ def same_letters(left: Bytes, left_start: int, right: Bytes, right_start: int, l
 def source_end(data: Bytes, position: int, end: int, length: int, table: Folding) -> int:
     """Where in `data` the token that starts at `position` and has `length` bytes of letters ends, with its accents."""
     while position < end:
-        after, code = _read_character(data, position, end, table)
+        after, code = read_character(data, position, end, table)
         place = at(table.first_step, code)
         if length <= 0 and (place >= 0 or at(data, position) < 0x80):
             break

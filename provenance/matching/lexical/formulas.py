@@ -1,0 +1,77 @@
+"""Telling a formula from words, and comparing the operators of two."""
+
+from provenance.compiled import at, inline, subroutine
+from provenance.core.arrays import Ints, Uints
+from provenance.matching.lexical.keys import NUMBER, SINGLE_LETTER, WORD
+from provenance.matching.lexical.markup import place_of
+from provenance.matching.lexical.notation import BANG, IMPLIED, MARK, MINUS, POINT, SIGN, WRITTEN
+from provenance.matching.lexical.operators import Source, operators_before
+from provenance.matching.lexical.tokens import Tokens
+from provenance.matching.lexical.vocabulary import FORMULA, Vocabulary
+
+# Beside a word, these two are mostly a hyphen and an exclamation mark.
+_BESIDE_WORDS = WRITTEN & ~(MINUS | BANG)
+# The letters that are words, or the end of one as in "Ann's".
+_WORDS = tuple(b"ais")
+
+
+@inline
+def roles_of(tokens: Tokens, token: int, words: Vocabulary) -> int:
+    """The token's bits of vocabulary.py."""
+    place = place_of(words.keys, at(tokens.keys, token))
+    return at(words.roles, place) if place >= 0 else 0
+
+
+@subroutine
+def is_term(tokens: Tokens, token: int, words: Vocabulary) -> bool:
+    """Whether the token is a number, a variable such as `x` or `ab`, or a function such as `sin`."""
+    kind = at(tokens.keys, token) & 3
+    if kind != WORD:
+        return kind == NUMBER or (kind == SINGLE_LETTER and at(tokens.letters, at(tokens.starts, token)) not in _WORDS)
+    place = place_of(words.keys, at(tokens.keys, token))
+    if place >= 0:
+        return at(words.roles, place) & FORMULA != 0
+    return at(tokens.starts, token + 1) - at(tokens.starts, token) <= 2
+
+
+@inline
+def _is_operand(tokens: Tokens, token: int, words: Vocabulary) -> bool:
+    """Next to an operator, "a" and "I" are variables too."""
+    return at(tokens.keys, token) & 3 == SINGLE_LETTER or is_term(tokens, token, words)
+
+
+@subroutine
+def _differ(items: Tokens, token: int, own: int, other: int, words: Vocabulary) -> bool:
+    """Whether `other` says something else than `own`, which are the operators before a token of an item."""
+    if not (own ^ other) & (WRITTEN | IMPLIED | POINT | SIGN):
+        return False
+    is_operand = _is_operand(items, token, words)
+    if is_operand and _is_operand(items, token - 1, words):
+        is_replaced = own & IMPLIED and other & IMPLIED and not own & other & IMPLIED
+        return bool(is_replaced or (own ^ other) & (WRITTEN | POINT))
+    if own & _BESIDE_WORDS and other & _BESIDE_WORDS and (own ^ other) & _BESIDE_WORDS:
+        return True
+    return bool(is_operand and (own ^ other) & SIGN and (own ^ other) & MINUS)
+
+
+@subroutine
+def changed_operators(
+    items: Tokens,
+    operators: Uints,
+    part: int,
+    text: Tokens,
+    source: Source,
+    row: int,
+    partner: Ints,
+    is_whole: bool,
+    words: Vocabulary,
+) -> int:
+    """In how many places the text has other operators between the same tokens. None, if it has lost all its marks."""
+    first, changed, marks = at(items.first, part), 0, 0
+    for place in range(1, at(items.first, part + 1) - first):
+        token = at(partner, place)
+        if token >= 0 and (is_whole or at(partner, place - 1) == token - 1):
+            other = operators_before(source, text, row, token)
+            marks |= other
+            changed += _differ(items, first + place, at(operators, first + place), other, words)
+    return changed if marks & MARK else 0

@@ -1,0 +1,163 @@
+"""Sorting one place where a text differs from an item: a slip, other words, other terms, or the opposite."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from provenance.compiled import at, inline, load8, subroutine
+from provenance.matching.lexical.content import (
+    CONTENT,
+    IN_PART,
+    IN_WINDOW,
+    RARE,
+    Context,
+    Side,
+    stem_of,
+    survey,
+)
+from provenance.matching.lexical.formulas import roles_of
+from provenance.matching.lexical.markup import place_of
+from provenance.matching.lexical.notation import CAPITAL, POINT
+from provenance.matching.lexical.operators import operators_before
+from provenance.matching.lexical.tokens import Tokens, same_letters
+from provenance.matching.lexical.vocabulary import FRAMING, GROUPS_A_LINE, NUMERAL, UNIT, Vocabulary
+
+# A gap of more tokens than this is a rewording, in which no one word stands in for another.
+_PHRASE = 3
+_NEGATING_PREFIXES = tuple(int.from_bytes(prefix, "little") for prefix in (b"un", b"in", b"im", b"ir", b"non", b"dis"))
+_ZERO = ord("0")
+
+
+class Gap(NamedTuple):
+    """A range of a part's tokens that found no partner, and the range of the text's in their place."""
+
+    lost: int
+    lost_end: int
+    added: int
+    added_end: int
+
+
+@subroutine
+def _negates(longer: Tokens, token: int, shorter: Tokens, other: int) -> bool:
+    """Whether one word is the other with a prefix such as "un"."""
+    start, other_start = at(longer.starts, token), at(shorter.starts, other)
+    length = at(shorter.starts, other + 1) - other_start
+    extra = at(longer.starts, token + 1) - start - length
+    if not 2 <= extra <= 3 or length < 4 or load8(longer.letters, start) & ~(-1 << 8 * extra) not in _NEGATING_PREFIXES:
+        return False
+    return same_letters(longer.letters, start + extra, shorter.letters, other_start, length)
+
+
+@inline
+def _contrast(tokens: Tokens, token: int, words: Vocabulary) -> int:
+    place = place_of(words.keys, at(tokens.keys, token))
+    return at(words.contrasts, place) if place >= 0 else 0
+
+
+@subroutine
+def _opposed_word(context: Context, gap: Gap) -> int:
+    """A token of the part whose opposite stands in the gap, or -1."""
+    items, text = context.items, context.text
+    for own in range(gap.lost, gap.lost_end):
+        contrast, is_opposed, is_kept = _contrast(items, own, context.words), False, False
+        for token in range(gap.added, gap.added_end):
+            other = _contrast(text, token, context.words)
+            is_kept |= (contrast != 0 and other == contrast) or at(items.keys, own) == at(text.keys, token)
+            is_opposed |= contrast != 0 and other // GROUPS_A_LINE == contrast // GROUPS_A_LINE
+            is_opposed |= _negates(items, own, text, token) or _negates(text, token, items, own)
+        if is_opposed and not is_kept:
+            return own
+    return -1
+
+
+@subroutine
+def _rephrases(context: Context, gap: Gap) -> bool:
+    """Whether each word has its like on the other side: "Write" and "Create", "five" and "5", "root" and "roots"."""
+    items, text, words = context.items, context.text, context.words
+    if gap.lost_end - gap.lost != gap.added_end - gap.added:
+        return False
+    for own, token in zip(range(gap.lost, gap.lost_end), range(gap.added, gap.added_end)):  # noqa: B905 (numba)
+        is_synonym = _contrast(items, own, words) != 0 and _contrast(items, own, words) == _contrast(text, token, words)
+        is_framing = roles_of(items, own, words) & roles_of(text, token, words) & FRAMING
+        if not (is_synonym or is_framing or stem_of(items, own) == stem_of(text, token)):
+            return False
+    return True
+
+
+@inline
+def _is_zeros(tokens: Tokens, token: int) -> bool:
+    for position in range(at(tokens.starts, token), at(tokens.starts, token + 1)):
+        if at(tokens.letters, position) != _ZERO:
+            return False
+    return True
+
+
+@subroutine
+def _without_zeros(context: Context, row: int, gap: Gap) -> Gap:
+    """27.0 is 27."""
+    lost, added = gap.lost, gap.added
+    if lost < gap.lost_end and _is_zeros(context.items, lost) and at(context.metadata.operators, lost) & POINT:
+        lost += 1
+    if added < gap.added_end and _is_zeros(context.text, added):
+        added += operators_before(context.source, context.text, row, added) & POINT != 0
+    return Gap(lost, gap.lost_end, added, gap.added_end)
+
+
+@subroutine
+def _is_respaced(items: Tokens, text: Tokens, gap: Gap) -> bool:
+    start, other = at(items.starts, gap.lost), at(text.starts, gap.added)
+    length = at(items.starts, gap.lost_end) - start
+    is_as_long = length == at(text.starts, gap.added_end) - other
+    return is_as_long and same_letters(items.letters, start, text.letters, other, length)
+
+
+@subroutine
+def _classify(context: Context, row: int, gap: Gap, old: Side, new: Side, found: np.void) -> None:
+    opposed = _opposed_word(context, gap) if not (old.negations and new.negations) else -1
+    is_numeral = opposed >= 0 and roles_of(context.items, opposed, context.words) & NUMERAL != 0
+    is_formula = old.own_numbers or new.own_numbers or (old.terms == old.tokens and new.terms == new.tokens)
+    is_negated = (old.negations + new.negations) % 2 == 1
+    is_narrow = max(old.tokens, new.tokens) <= _PHRASE
+    if is_numeral or (is_formula and old.terms and new.terms):
+        found["changed_terms"] += 1
+    elif opposed >= 0 or (is_negated and is_narrow and new.negations):
+        found["opposites"] += 1
+    elif is_negated:
+        found["lost_negations"] += 1
+    elif old.negations and new.negations:
+        found["slips"] += 1
+    elif is_formula:
+        found["loose_terms"] += 1
+    elif (old.own_content and new.own_content) or (old.content and new.content and old.tokens == new.tokens == 1):
+        capitals = at(context.metadata.operators, gap.lost) & operators_before(
+            context.source, context.text, row, gap.added
+        )
+        is_name = capitals & CAPITAL != 0 and min(old.own_content, new.own_content) * UNIT >= RARE
+        found["changed_names"] += is_name
+        found["swaps"] += not is_name
+    else:
+        found["slips"] += 1
+
+
+@subroutine
+def note_gap(context: Context, part: int, row: int, gap: Gap, found: np.void) -> None:
+    """Add the gap to the DIFFERENCES in `found`."""
+    gap = _without_zeros(context, row, gap)
+    if _is_respaced(context.items, context.text, gap):
+        return
+    found["places"] += 1
+    if _rephrases(context, gap):
+        return
+    old = survey(context.items, gap.lost, gap.lost_end, IN_WINDOW, context)
+    new = survey(context.text, gap.added, gap.added_end, IN_PART, context)
+    found["lost"] += old.own_content
+    found["added"] += new.own_content
+    found["new_numbers"] += new.own_numbers
+    first = at(context.items.first, part)
+    if at(context.metadata.ask_start, part) < gap.lost_end - first and gap.lost - first <= at(
+        context.metadata.ask_end, part
+    ):
+        found["ask_added"] += new.own_content + new.own_numbers * CONTENT / UNIT
+    else:
+        found["other_givens"] += old.own_numbers + new.own_numbers
+    _classify(context, row, gap, old, new, found)

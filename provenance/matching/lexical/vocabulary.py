@@ -1,0 +1,66 @@
+"""The word lists, by the keys of their words: how much a word says, and what it does in a problem."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import numpy as np
+
+from provenance.core.arrays import Hashes, Ints
+from provenance.matching.lexical.tokens import Tokeniser
+
+# The information in a rare word.
+UNIT = 100
+FRAMING, FORMULA, FIELD, NEGATION, NUMERAL = (1 << bit for bit in range(5))
+_ROLES = {
+    "[framing]": FRAMING,
+    "[formula]": FORMULA | FIELD,
+    "[field]": FIELD,
+    "[negation]": NEGATION,
+    "[numerals]": NUMERAL,
+}
+# A contrast is the number of its line times this, plus that of its group.
+GROUPS_A_LINE = 16
+
+
+class Vocabulary(NamedTuple):
+    """Parallel arrays, sorted by key."""
+
+    keys: Hashes
+    information: Ints
+    roles: Ints
+    # 0 for a word that has no opposite.
+    contrasts: Ints
+
+
+def _lines(name: str) -> Iterator[tuple[str, str]]:
+    """Each line of words, with the heading that it stands under."""
+    heading = ""
+    for line in files(__package__).joinpath(name).read_text("utf-8").splitlines():
+        if line.startswith(("=", "[")):
+            heading = line
+        elif not line.startswith("#"):
+            yield heading, line
+
+
+def _with_plurals(words: str) -> list[str]:
+    return [form for word in words.split() for form in (word, word + "s" * word.isalpha())]
+
+
+@cache
+def vocabulary() -> Vocabulary:
+    """common_words.txt and word_roles.txt together."""
+    information = {word: int(heading[1:]) for heading, line in _lines("common_words.txt") for word in line.split()}
+    roles, contrasts = defaultdict[str, int](int), defaultdict[str, int](int)
+    for number, (heading, line) in enumerate(_lines("word_roles.txt"), 1):
+        for group, words in enumerate(line.split("|")):
+            for word in _with_plurals(words):
+                roles[word] |= _ROLES.get(heading, 0)
+                contrasts[word] = number * GROUPS_A_LINE + group if "|" in line else contrasts[word]
+    listed = list(information | roles)
+    keys = Tokeniser().of_texts(listed)[0].keys
+    order = np.argsort(keys)
+    columns = np.array([(information.get(word, UNIT), roles[word], contrasts[word]) for word in listed])[order]
+    return Vocabulary(keys[order], *np.ascontiguousarray(columns.T))
