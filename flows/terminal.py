@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import get_args
 
 from rich import box
 from rich.console import Console
@@ -12,6 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from provenance.checks.outcome import gravest_first
+from provenance.core.check import Severity
 from provenance.core.escaping import one_line
 from provenance.core.progress import Progress
 from provenance.core.wording import counted
@@ -83,8 +85,17 @@ def print_json(text: str) -> None:
     sys.stdout.buffer.write(text.encode())
 
 
+def _hits_by_kind(report: Report) -> str:
+    """`3 contaminated (2 copy, 1 variant), 1 suspect (1 variant)`."""
+    return ", ".join(
+        f"{sum(kinds.values()):,} {severity} ({', '.join(f'{hits:,} {match}' for match, hits in kinds.items())})"
+        for severity in get_args(Severity)
+        if (kinds := report.hits.matches(severity))
+    )
+
+
 def show_report(report: Report, out: str | None, *, as_json: bool, quiet: bool) -> None:
-    """Print the gravest checks and the outcome, or the whole report as JSON."""
+    """Print the gravest checks, the hits' counts and the outcome, or the whole report as JSON."""
     if as_json:
         print_json(report.as_json())
     if as_json or quiet:
@@ -94,5 +105,7 @@ def show_report(report: Report, out: str | None, *, as_json: bool, quiet: bool) 
     show_table(["Status", "Check", "Finding"], rows)
     if len(checks) > _ROWS:
         print(f"... and {counted(len(checks) - _ROWS, 'more check')}")
+    if hits := _hits_by_kind(report):
+        print(f"\nHits{' in the input' if report.cleaning else ''}: {hits}")
     closing = Text(f"\n{report.outcome.upper()}", style=f"bold {_COLOURS[report.outcome]}")
     Console(highlight=False, soft_wrap=True).print(closing, Text(one_line(f"The report is in {out}")))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from provenance.checks.audit import Audit
 from provenance.checks.findings import finding
@@ -15,6 +16,7 @@ from provenance.core.check import Check, Evidence, Status
 from provenance.core.citations import cite_row
 from provenance.core.errors import Problem
 from provenance.core.grouping import by_key
+from provenance.core.matches import ITEM_ITSELF, in_words
 from provenance.core.secrets import clipped
 from provenance.core.wording import counted, listed
 from provenance.manifest.models import KEPT_OUT_ROLES
@@ -47,15 +49,22 @@ def cite_hits(hits: pa.Table, gated: set[str]) -> list[Evidence]:
 
 
 def _rows_holding(dataset: Dataset, hits: pa.Table) -> str:
-    """`3 rows of web hold 2 items of gsm8k test and 1 item of mmlu dev`."""
+    """`3 rows of web hold 2 items of gsm8k test and 1 item of mmlu dev`, or `hold variants of` them."""
     counts = hits.group_by("title", use_threads=False).aggregate([("item", "count_distinct")]).to_pylist()
     counts.sort(key=lambda count: -count["item_count_distinct"])
     items = listed([f"{counted(count['item_count_distinct'], 'item')} of {count['title']}" for count in counts])
     rows = distinct_rows(hits)
-    return f"{counted(rows, 'row')} of {dataset.name} {'holds' if rows == 1 else 'hold'} {items}"
+    opening = f"{counted(rows, 'row')} of {dataset.name} {'holds' if rows == 1 else 'hold'}"
+    altered = rows - distinct_rows(hits.filter(pc.is_in(hits["match"], pa.array(ITEM_ITSELF))))
+    kinds = set(pc.unique(hits["match"]).to_pylist()).difference(ITEM_ITSELF)
+    if altered == rows:
+        return f"{opening} {in_words(kinds, plural=hits.num_rows > 1)} of {items}"
+    some = f", {altered:,} of the rows only as {in_words(kinds, plural=altered > 1)}" if altered else ""
+    return f"{opening} {items}{some}"
 
 
-def _why_unscanned(dataset: Dataset, audit: Audit, is_tolerated: bool) -> Problem | None:
+def why_unscanned(dataset: Dataset, audit: Audit, is_tolerated: bool) -> Problem | None:
+    """What kept it from being searched whole, if anything did. `is_tolerated` is said of its unreadable rows."""
     if dataset.missing:
         return dataset.missing
     if dataset.problems or (dataset.unreadable_rows and not is_tolerated):
@@ -102,7 +111,7 @@ def overlap_checks(audit: Audit, which: str = "") -> Iterator[Check]:
         status: Status
         if contaminated.num_rows and audit.hits.fail_the_audit:
             status, summary, shown = "contradicted", _rows_holding(dataset, contaminated), contaminated
-        elif problem := _why_unscanned(dataset, audit, is_tolerated):
+        elif problem := why_unscanned(dataset, audit, is_tolerated):
             is_excused = (dataset.missing and policy.unscanned == "accept") or not dataset.is_trained_on
             status, shown = "unverified" if is_excused else "unchecked", hits
             summary = f"{dataset.name} was not scanned" + (" whole" if was_searched else "")

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from provenance.core.aspects import Kind
+from provenance.core.matches import MATCHES, Match
 from provenance.manifest.fields import (
     BaseModelClaim,
     Digest,
@@ -49,6 +50,12 @@ def _count_pattern(pattern: str) -> str:
 
 def _singular(value: Any) -> Any:
     return value.strip().lower().removesuffix("s") if isinstance(value, str) else value
+
+
+def _failing_matches(matches: list[Match]) -> list[Match]:
+    if "copy" not in matches:
+        raise ValueError("a copy of an item always fails; add `copy`, and use `allow` to exempt particular items")
+    return [match for match in MATCHES if match in matches]
 
 
 Threshold = Annotated[Share, Field(ge=0.3, le=1)]
@@ -107,6 +114,10 @@ class Policy(Section):
     """The share of a benchmark item that makes a hit contaminated."""
     suspect_threshold: Threshold = _SUSPECT_THRESHOLD
     """The share that makes a hit suspect. When not given, it is at most `threshold`."""
+    failing_matches: Annotated[
+        Many[Annotated[Match, BeforeValidator(lower_case)]], AfterValidator(_failing_matches)
+    ] = Field(default=list(MATCHES))
+    """The kinds of match that can be contaminated, of which `copy` must be one. Any other is at most suspect."""
 
     allow: Many[Allowance] = Field(default_factory=list)
     """Exempts only the benchmark items that these files match."""

@@ -9,6 +9,7 @@ from typing import Any
 
 from provenance.checks.audit import Audit
 from provenance.checks.outcome import decisive_checks
+from provenance.checks.standing import standing_of
 from provenance.core.cache_limit import trim
 from provenance.core.check import Check
 from provenance.core.inputs import InputFile
@@ -52,6 +53,7 @@ def _report(setup: Setup, audit: Audit, checks: Sequence[Check], own: Particular
     rules = {name: getattr(policy, name) for name in ScanSettings.model_fields if name in Policy.model_fields}
     limits = {name: setup.parameters.get(name, []) for name in ("fields", "exclude")}
     started, finished = (moment.isoformat(timespec="seconds") for moment in (setup.started, datetime.now(UTC)))
+    standing = standing_of(audit, checks)
     return Report(
         product=Product(name=DISTRIBUTION, version=version(DISTRIBUTION)),
         flow=setup.flow,
@@ -65,7 +67,8 @@ def _report(setup: Setup, audit: Audit, checks: Sequence[Check], own: Particular
             *own.other_inputs,
         ],
         passed_over=sorted({name for each in datasets for name in each.listing.passed_over}.union(own.passed_over)),
-        benchmarks=summaries.benchmarks_used(benchmarks.index, hits, datasets),
+        benchmarks=summaries.benchmarks_used(benchmarks.index, standing),
+        why_no_clean_ids=standing.gap,
         hits=summaries.hit_summary(hits, benchmarks.index),
         ledger=list(own.ledger),
         cleaning=own.cleaning,

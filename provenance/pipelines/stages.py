@@ -11,6 +11,7 @@ from provenance.core.errors import InputError
 from provenance.corpus.removals import RemovalClaim
 from provenance.matching.matchers import index_items
 from provenance.matching.settings import Settings
+from provenance.matching.tolerance import failing_only
 from provenance.pipelines.runtime import Runtime
 from provenance.pipelines.setup import Setup
 from provenance.remote.hub import Hub
@@ -27,6 +28,8 @@ def load_benchmarks(setup: Setup, hub: Hub, runtime: Runtime, removals: Sequence
     allowances = DatasetScanner(index.matchers, setup.workers, runtime.progress, None).scan(setup.allowances)
     for name, problem in (problem for dataset in allowances for problem in dataset.problems):
         raise InputError(*problem.after(f"the policy's allowed file {name} cannot be read: "))
+    # Only now, or tolerating a kind would take away the exemption of an item that an allowed file holds as that kind.
+    index = failing_only(index, policy.failing_matches)
     return Benchmarks(setup.catalog, resolution, index, allowances, items_held(allowances))
 
 

@@ -18,7 +18,7 @@ from provenance.report.model import Report
 
 _PATH_PARAMETERS = ("manifest", "root", "policy", "out", "sign", "lock", "paths", "evidence", "against")
 # The data's own text, and ids that come from it or from a benchmark.
-_VERBATIM = ("excerpt", "item_text", "row_id", "item_id", "leaked_ids", "clean_ids", "uncheckable_items")
+_VERBATIM = ("excerpt", "item_text", "row_id", "item_id", "leaked_ids", "suspect_ids", "clean_ids", "uncheckable_items")
 
 
 def _named(request: Mapping[str, Any], policy: Document[Policy]) -> Iterator[Path]:

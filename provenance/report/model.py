@@ -7,6 +7,7 @@ from pydantic import Field
 from provenance.checks.outcome import EXIT_STATUS, Outcome, decisive_checks
 from provenance.core.check import Check, Record, Severity
 from provenance.core.inputs import InputFile
+from provenance.core.matches import MATCHES, ItemPart, Match
 from provenance.corpus.cleaning.totals import Cleaning
 from provenance.corpus.ledger import LedgerEntry
 
@@ -34,6 +35,8 @@ class ScanSettings(Record):
     ngram_size: int
     threshold: float
     suspect_threshold: float
+    failing_matches: list[Match] = Field(default=list(MATCHES))
+    """The kinds of match that could be contaminated. Any other was at most suspect."""
     max_contaminated_rows: int
     max_unreadable_rows: int
     unscanned: str
@@ -53,13 +56,15 @@ class BenchmarkUsed(Record):
     gated: bool = False
     items: int
     uncheckable_items: list[str]
-    """The ids of items too short or generic to be found."""
+    """The ids of items too short or generic to be found, unless they leaked all the same."""
     leaked_items: int
     leaked_share: float
     leaked_ids: list[str]
     """The items that a contaminated or allowed row holds."""
+    suspect_ids: list[str] | None = None
+    """The other checkable items that a row of training data, or of its sources, came near. Null in older reports."""
     clean_ids: list[str]
-    """The items that could be checked and that no such row holds."""
+    """The items that a copy would have condemned, and that no such row came near. See `why_no_clean_ids`."""
 
 
 class Overlap(Record):
@@ -107,19 +112,36 @@ class ShownHit(Record):
     score: float
     severity: Severity
     answer_leaked: bool
+    match: Match | None = None
+    """The kind of match. This, `part` and `rule` are null in older reports."""
+    part: ItemPart | None = None
+    """The part of the item that was found."""
+    rule: str | None = None
+    """The name of the rule that judged the match."""
     excerpt: str | None
     item_text: str | None
 
 
-class HitSummary(Record):
-    """The hits, counted by severity."""
+class HitCounts(Record):
+    """Hits, counted by severity."""
 
     total: int = 0
     contaminated: int = 0
     suspect: int = 0
     allowed: int = 0
+
+
+class HitSummary(HitCounts):
+    """All the hits, counted by severity and by kind of match."""
+
+    by_match: dict[Match, HitCounts] = Field(default_factory=dict)
+    """The counts for each of the five kinds. Empty in older reports."""
     shown: list[ShownHit] = Field(default_factory=list)
-    """A sample of each severity, source and benchmark. hits.parquet has them all."""
+    """A sample of each severity, source, benchmark and kind. hits.parquet has them all."""
+
+    def matches(self, severity: Severity) -> dict[Match, int]:
+        """The kinds of match that hits of this severity have, and how many have each."""
+        return {match: hits for match, counts in self.by_match.items() if (hits := getattr(counts, severity))}
 
 
 class Report(Record):
@@ -136,6 +158,8 @@ class Report(Record):
     passed_over: list[str]
     """Files and folders that were left out: by --exclude, or as the records of a tool such as git."""
     benchmarks: list[BenchmarkUsed]
+    why_no_clean_ids: str | None = None
+    """If the training data could not be searched whole, the first reason. Every `clean_ids` is then empty."""
     hits: HitSummary
     ledger: list[LedgerEntry] = Field(default_factory=list)
     """The steps that were carried out, in order. Empty if nothing was rebuilt or replayed."""

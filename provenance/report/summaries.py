@@ -9,10 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from benchmarks_registry.resolution import Resolution
+from provenance.checks.standing import Standing
 from provenance.core.inputs import InputFile
+from provenance.core.matches import MATCHES
 from provenance.evidence.references import reference_of
 from provenance.matching.matchers import ItemIndex
-from provenance.report.model import BenchmarkUsed, HitSummary, Overlap, ShownHit, SourceSeen
+from provenance.report.model import BenchmarkUsed, HitCounts, HitSummary, Overlap, ShownHit, SourceSeen
 from provenance.scanning.dataset import Dataset
 from provenance.scanning.hits import quoted, where
 
@@ -38,18 +40,14 @@ def input_files(datasets: Sequence[Dataset]) -> list[InputFile]:
     ]
 
 
-def benchmarks_used(index: ItemIndex, hits: pa.Table, datasets: Sequence[Dataset]) -> list[BenchmarkUsed]:
-    """Each split, with the items that got into training and those that did not."""
-    trained_on = pa.array([dataset.name for dataset in datasets if dataset.is_trained_on], pa.string())
-    leaks = hits.filter(pc.and_(pc.is_in(hits["source"], trained_on), pc.not_equal(hits["severity"], "suspect")))
-    is_leaked, is_checkable = np.zeros(len(index.ids), bool), index.is_checkable
-    is_leaked[leaks["item"].to_numpy()] = True
+def benchmarks_used(index: ItemIndex, standing: Standing) -> list[BenchmarkUsed]:
+    """Each split, with the ids of its items by their standing."""
     used = []
     for number, split in enumerate(index.splits):
         is_own = index.split_of == number
-        leaked, clean, uncheckable = (
+        leaked, uncheckable, suspect, clean = (
             index.ids.filter(is_own & chosen).to_pylist()
-            for chosen in (is_leaked, is_checkable & ~is_leaked, ~is_checkable)
+            for chosen in (standing.leaked, standing.uncheckable, standing.suspect, standing.clean)
         )
         used.append(
             BenchmarkUsed(
@@ -63,6 +61,7 @@ def benchmarks_used(index: ItemIndex, hits: pa.Table, datasets: Sequence[Dataset
                 leaked_items=len(leaked),
                 leaked_share=round(len(leaked) / is_own.sum(), 6),
                 leaked_ids=leaked,
+                suspect_ids=suspect,
                 clean_ids=clean,
             )
         )
@@ -98,24 +97,29 @@ def sources_seen(datasets: Sequence[Dataset], hits: pa.Table, benchmarks: Resolu
 
 
 def _sample(hits: pa.Table, most: int) -> list[dict[str, Any]]:
-    """The first hits of each source and benchmark in turn, so that one large leak does not crowd out the rest."""
+    """The first hits of each source, benchmark and kind in turn, so that one large leak does not crowd out the rest."""
     kept = hits.filter(pc.is_valid(hits["excerpt"]))
-    seen: Counter[tuple[str, str]] = Counter()
+    seen: Counter[tuple[str, ...]] = Counter()
     turns = []
-    for group in zip(kept["source"].to_pylist(), kept["benchmark"].to_pylist(), strict=True):
+    for group in zip(*(kept[name].to_pylist() for name in ("source", "benchmark", "match")), strict=True):
         seen[group] += 1
         turns.append(seen[group])
     return list(kept.take(np.sort(np.argsort(turns, kind="stable")[:most])).to_pylist())
 
 
+def _counts(hits: pa.Table) -> dict[str, int]:
+    return {"total": hits.num_rows} | {severity: where(hits, severity=severity).num_rows for severity in _SHOWN}
+
+
 def hit_summary(hits: pa.Table, index: ItemIndex) -> HitSummary:
     """The hits' counts, and a sample of them with their texts."""
-    by_severity = {severity: where(hits, severity=severity) for severity in _SHOWN}
-    sample = [hit for severity, found in by_severity.items() for hit in _sample(found, _SHOWN[severity])]
+    sample = [hit for severity, most in _SHOWN.items() for hit in _sample(where(hits, severity=severity), most)]
     gated = index.gated_benchmarks
     quotes = index.texts_of(hit["item"] for hit in sample)
     for hit in sample:
         is_gated = hit["benchmark"] in gated
         hit["item_text"], hit["excerpt"] = (None, None) if is_gated else (quotes[hit["item"]], quoted(hit["excerpt"]))
     shown = [ShownHit.model_validate({name: hit[name] for name in ShownHit.model_fields}) for hit in sample]
-    return HitSummary(total=hits.num_rows, shown=shown, **{name: found.num_rows for name, found in by_severity.items()})
+    kinds = hits.select(["severity", "match"])
+    by_match = {match: HitCounts(**_counts(where(kinds, match=match))) for match in MATCHES}
+    return HitSummary(**_counts(kinds), by_match=by_match, shown=shown)

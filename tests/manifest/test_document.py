@@ -166,6 +166,9 @@ def test_policy_defaults_and_shorthand(write):
     [
         ("suspect_threshold: 0.9", "above `threshold`"),
         ("threshold: 0.1", "0.3"),
+        ("failing_matches: [edited, variant]", "add `copy`"),
+        ("failing_matches: []", "add `copy`"),
+        ("failing_matches: [copy, variants]", "variant"),
         ("threshold: nan", "finite"),
         ("ngram_size: 4", "5"),
         ("forbidden_patterns: ['(']", "regular expression"),

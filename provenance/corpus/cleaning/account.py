@@ -14,7 +14,20 @@ from provenance.corpus.cleaning.places import CLEAN
 from provenance.corpus.cleaning.totals import CleanedFile, Cleaning
 from provenance.files.locate import printable
 
-_REASON_FIELDS = ("benchmark", "split", "item_id", "severity", "method", "score", "field", "start", "end")
+_REASON_FIELDS = (
+    "benchmark",
+    "split",
+    "item_id",
+    "severity",
+    "method",
+    "score",
+    "field",
+    "start",
+    "end",
+    "match",
+    "part",
+    "rule",
+)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import re
 
+from provenance.core.matches import in_words
 from provenance.report.model import ScanSettings, ShownHit
 from provenance.report.sentences import percent
 
@@ -20,6 +21,14 @@ COUNTS = {
     "log": "Rows in the training log",
     "steps": "Training steps in the log",
 }
+MATCHES = {
+    "copy": "the item's problem, in any formatting",
+    "edited": "the same problem, with words inserted, dropped, replaced or moved",
+    "variant": "the item's wording, with other numbers, names or formulas",
+    "reworded": "the same problem in other words, or code under other names",
+    "translated": "the same problem in another language",
+}
+_PARTS = {"question": "question", "answer": "worked answer", "tests": "tests"}
 _CONSEQUENCES = {
     "suspect": "It is for review, and does not count as contamination.",
     "allowed": "The policy allows this item.",
@@ -44,18 +53,31 @@ def size(count: int | None) -> str:
     return f"{count} B"
 
 
+def _likeness(hit: ShownHit) -> str:
+    share = percent(hit.score)
+    if not (hit.match and hit.part):
+        return f"The row holds {share} of the item's question or worked answer."
+    kind, part = in_words([hit.match], plural=False), _PARTS[hit.part]
+    # A suspect hit may be one that the matcher is not sure of.
+    return (
+        f"It {'looks like' if hit.severity == 'suspect' else 'is'} {kind}. The row holds {share} of the item's {part}."
+    )
+
+
 def explanation(hit: ShownHit, settings: ScanSettings) -> str:
-    """How the hit was found, and what follows from it."""
+    """What kind of hit it is, how it was found, and what follows from it."""
     run = f"run of {settings.ngram_size} words"
     methods = {
         "ngram13": f"The two share a {run}.",
         "minhash": f"It is a near-duplicate, with edits that break every {run}.",
         "short": "The question is short, and was found whole.",
     }
+    is_tolerated = hit.severity == "suspect" and hit.match and hit.match not in settings.failing_matches
     sentences = [
-        f"The row holds {percent(hit.score)} of the item's question or worked answer.",
+        _likeness(hit),
         methods.get(hit.method),
         "The item's answer is in the row too." if hit.answer_leaked else None,
         _CONSEQUENCES.get(hit.severity),
+        "The policy tolerates this kind of match." if is_tolerated else None,
     ]
     return " ".join(filter(None, sentences))

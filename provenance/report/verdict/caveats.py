@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 
 from provenance.core.aspects import Aspect
 from provenance.core.check import CORPUS, Check
+from provenance.core.matches import in_words
 from provenance.core.wording import counted
 from provenance.manifest.models import SHAPING_ROLES
 from provenance.report.model import Report
@@ -55,6 +56,13 @@ def _suspects(report: Report) -> Iterator[str]:
         yield f"The {scan} marked {rows[0]}{more} as suspect, for review in hits.parquet."
 
 
+def _tolerated(report: Report) -> Iterator[str]:
+    failing = report.settings.failing_matches
+    if found := {match: hits for match, hits in report.hits.matches("suspect").items() if match not in failing}:
+        hits = counted(sum(found.values()), "suspect hit")
+        yield f"The policy tolerates {in_words(found, joint='and')} ({hits})."
+
+
 def _narrowing(report: Report) -> Iterator[str]:
     if fields := report.settings.fields:
         yield f"The scan covered only the {'field' if len(fields) == 1 else 'fields'} {names(fields)}."
@@ -85,7 +93,8 @@ def _idle_downloads(report: Report, checks: list[Check]) -> Iterator[Passage]:
 
 def caveats(report: Report, spoken_for: Collection[int]) -> Iterator[Passage]:
     """`spoken_for` has the ids of the checks that other passages cover."""
-    yield from (Passage(text, Need.ALWAYS) for text in (*_waivers(report), *_suspects(report), *_narrowing(report)))
+    for texts in (_waivers, _suspects, _tolerated, _narrowing):
+        yield from (Passage(text, Need.ALWAYS) for text in texts(report))
     checks = [check for check in open_checks(report) if id(check) not in spoken_for]
     summed_up = [*_idle_items(report, checks), *_idle_downloads(report, checks)]
     told_of = covered_by(summed_up)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from provenance.core.aspects import Aspect
 from provenance.core.check import CORPUS, Check
+from provenance.core.matches import ITEM_ITSELF, in_words
 from provenance.core.wording import counted, listed
 from provenance.manifest.models import SHAPING_ROLES
 from provenance.report.model import BenchmarkUsed, Report, SourceSeen
@@ -106,9 +107,15 @@ def _extent(report: Report) -> Iterator[Passage]:
         return
     splits, rows = counted(len(report.benchmarks), "benchmark split"), counted(training_rows(report), "row")
     others = [f"items of {counted(len(leaked) - 2, 'more split')}"] if len(leaked) > 2 else []
-    allowed = ", counting those that the policy allows" if report.hits.allowed else ""
     found = listed([*map(_share, leaked[:2]), *others])
-    yield Passage(f"The scan compared {rows} with {splits}, and found {found}{allowed}.", Need.HIGH)
+    counting = ["those that the policy allows"] if report.hits.allowed else []
+    kinds = {*report.hits.matches("contaminated"), *report.hits.matches("allowed")}
+    if kinds and kinds.isdisjoint(ITEM_ITSELF):
+        found = f"{in_words(kinds)} of {found}"
+    elif altered := kinds.difference(ITEM_ITSELF):
+        counting.insert(0, in_words(altered, joint="and"))
+    found += f", counting {listed(counting)}" if counting else ""
+    yield Passage(f"The scan compared {rows} with {splits}, and found {found}.", Need.HIGH)
 
 
 def reach(report: Report) -> Iterator[Passage]:

@@ -1,0 +1,112 @@
+"""Where each benchmark item stands after a run: leaked, uncheckable, suspect, clean, or not known.
+
+People score a model on the clean items alone, so an item is clean only if the run would have noticed it.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from provenance.checks.audit import Audit
+from provenance.checks.inputs import tolerates_bad_rows
+from provenance.checks.overlap import why_unscanned
+from provenance.core.arrays import Mask
+from provenance.core.aspects import Aspect
+from provenance.core.check import CORPUS, Check
+from provenance.manifest import parse_count
+from provenance.scanning.dataset import Dataset
+
+# Where one of these is contradicted or unchecked, items may have reached the model by a way that no search covered.
+_BEYOND_THE_SEARCH = (
+    # Part of the data was not read, or it is not known what the data was.
+    Aspect.INPUT_FILE,
+    Aspect.INPUT_ROWS,
+    Aspect.INPUT_FIELD,
+    Aspect.INPUT_CLAIMS,
+    # A trainer was, or may have been, handed something else as well.
+    Aspect.RUN_INPUT,
+    Aspect.ACQUISITION_UNDECLARED,
+    Aspect.SPLIT_DOWNLOAD,
+    Aspect.LINEAGE_REPLAY,
+    # Rows that were made from test data need not share its words.
+    Aspect.LINEAGE_DESCENT,
+)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A mask over the run's items for each standing. No item has two."""
+
+    leaked: Mask
+    uncheckable: Mask
+    suspect: Mask
+    clean: Mask
+    # Why no item is clean, if the training data was not searched whole.
+    gap: str | None
+
+
+def _shows_missing_rows(check: Check, trained_on: Sequence[Dataset]) -> bool:
+    """Whether it shows that there were more rows than were searched. A file may be cut between two rows."""
+    if check.status != "contradicted":
+        return False
+    if check.asks(Aspect.COUNT_LOG):
+        searched = sum(each.rows * (each.source.repeat if each.source else 1) for each in trained_on)
+        return isinstance(check.observed, int) and check.observed > searched
+    counted = (each for each in trained_on if check.asks(Aspect.COUNT_ROWS) and each.name == check.subject)
+    return any(parse_count(str(check.expected)).low > each.rows for each in counted)
+
+
+def _gaps(audit: Audit, checks: Sequence[Check]) -> Iterator[str]:
+    """A waiver or `unscanned: accept` closes none: they settle the outcome, and search no row."""
+    trained_on = [dataset for dataset in audit.datasets if dataset.is_trained_on]
+    is_tolerated = tolerates_bad_rows(audit.datasets, audit.policy.value)
+    for dataset in trained_on:
+        if problem := why_unscanned(dataset, audit, is_tolerated):
+            yield f"{dataset.name} was not searched whole: {problem.cause}."
+        elif dataset.scans_in("media") and not dataset.has_text:
+            yield f"{dataset.name} holds only media, which were not searched."
+    if not any(dataset.has_text for dataset in trained_on):
+        yield "No training data was searched."
+    for check in checks:
+        is_open = check.asks(*_BEYOND_THE_SEARCH) and check.status in ("contradicted", "unchecked")
+        if is_open or check.asks(Aspect.OVERLAP_WEIGHTS) or _shows_missing_rows(check, trained_on):
+            yield check.summary_without_remedy
+
+
+def _near_the_model(datasets: Sequence[Dataset], checks: Sequence[Check]) -> list[Dataset]:
+    """What was trained on, what that was made from, and data with items whose use nothing explains.
+
+    A row that a step removes, or that the training file lacks, is included: the step is only a claim, and the row may
+    be in the training file in a form that the search does not know.
+    """
+    unexplained = {check.subject for check in checks if check.asks(Aspect.RUN_UNEXPLAINED)}
+    # Many such checks are folded into one, which no longer names them all.
+    if CORPUS in unexplained:
+        return list(datasets)
+    return [each for each in datasets if each.is_trained_on or each.may_reach_model or each.name in unexplained]
+
+
+def _items_in(hits: pa.Table, datasets: Iterable[Dataset], items: int) -> Mask:
+    names = pa.array([dataset.name for dataset in datasets], pa.string())
+    is_found = np.zeros(items, bool)
+    is_found[hits["item"].filter(pc.is_in(hits["source"], names)).to_numpy()] = True
+    return is_found
+
+
+def standing_of(audit: Audit, checks: Sequence[Check]) -> Standing:
+    """Each item has the first standing that applies to it."""
+    is_checkable, hits = audit.benchmarks.index.is_checkable, audit.hits.table.select(["source", "item", "severity"])
+    certain = hits.filter(pc.not_equal(hits["severity"], "suspect"))
+    leaked = _items_in(certain, (each for each in audit.datasets if each.is_trained_on), len(is_checkable))
+    near = _items_in(hits, _near_the_model(audit.datasets, checks), len(is_checkable))
+    gap = next(_gaps(audit, checks), None) if len(is_checkable) else None
+    return Standing(
+        leaked=leaked,
+        uncheckable=~is_checkable & ~leaked,
+        suspect=is_checkable & near & ~leaked,
+        clean=is_checkable & ~near & (gap is None),
+        gap=gap,
+    )
