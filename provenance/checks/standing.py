@@ -49,14 +49,15 @@ class Standing:
 
 
 def _shows_missing_rows(check: Check, trained_on: Sequence[Dataset]) -> bool:
-    """Whether it shows that there were more rows than were searched. A file may be cut between two rows."""
+    """Whether it shows that there were more rows than were searched."""
     if check.status != "contradicted":
         return False
     if check.asks(Aspect.COUNT_LOG):
         searched = sum(each.rows * (each.source.repeat if each.source else 1) for each in trained_on)
         return isinstance(check.observed, int) and check.observed > searched
-    counted = (each for each in trained_on if check.asks(Aspect.COUNT_ROWS) and each.name == check.subject)
-    return any(parse_count(str(check.expected)).low > each.rows for each in counted)
+    # A shipped file may have been cut between two rows. What we fetched ourselves is whole.
+    shipped = (each for each in trained_on if each.name == check.subject and not each.fetched)
+    return check.asks(Aspect.COUNT_ROWS) and any(parse_count(str(check.expected)).low > each.rows for each in shipped)
 
 
 def _gaps(audit: Audit, checks: Sequence[Check]) -> Iterator[str]:
@@ -77,16 +78,19 @@ def _gaps(audit: Audit, checks: Sequence[Check]) -> Iterator[str]:
 
 
 def _near_the_model(datasets: Sequence[Dataset], checks: Sequence[Check]) -> list[Dataset]:
-    """What was trained on, what that was made from, and data with items whose use nothing explains.
+    """What was trained on, and other data with items that the checks could not show to have stayed out.
 
-    A row that a step removes, or that the training file lacks, is included: the step is only a claim, and the row may
-    be in the training file in a form that the search does not know.
+    With no training file a source is trained on, so a row that a step removes is near: the step is only a claim.
     """
-    unexplained = {check.subject for check in checks if check.asks(Aspect.RUN_UNEXPLAINED)}
+    doubted = {check.subject for check in checks if check.asks(Aspect.RUN_UNEXPLAINED, Aspect.OVERLAP_UNREMOVED)}
     # Many such checks are folded into one, which no longer names them all.
-    if CORPUS in unexplained:
+    if CORPUS in doubted:
         return list(datasets)
-    return [each for each in datasets if each.is_trained_on or each.may_reach_model or each.name in unexplained]
+    return [
+        dataset
+        for dataset in datasets
+        if dataset.is_trained_on or doubted & {dataset.name, *(file.name for file in dataset.listing.files)}
+    ]
 
 
 def _items_in(hits: pa.Table, datasets: Iterable[Dataset], items: int) -> Mask:

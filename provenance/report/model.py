@@ -62,7 +62,7 @@ class BenchmarkUsed(Record):
     leaked_ids: list[str]
     """The items that a contaminated or allowed row holds."""
     suspect_ids: list[str] | None = None
-    """The other checkable items that a row of training data, or of its sources, came near. Null in older reports."""
+    """The other checkable items that a row which may have been trained on came near. Null in older reports."""
     clean_ids: list[str]
     """The items that a copy would have condemned, and that no such row came near. See `why_no_clean_ids`."""
 

@@ -117,11 +117,14 @@ def test_an_evaluation_file_is_not_near_and_an_unexplained_file_is(folder):
     assert lists(folder.verify()) == ([], ALL[:2], ALL[2:])
 
 
-def test_beside_a_training_file_a_source_need_not_be_shipped_and_its_items_are_suspect(folder):
+def test_beside_a_training_file_a_source_counts_only_if_the_trainer_is_handed_it(folder):
     folder.write("data/train.jsonl", ROWS)
     folder.write("data/own.jsonl", [*ROWS[1:], EXAM[0]])
     folder.manifest["corpus"] = {"path": "data/train.jsonl"}
     folder.sources.append({"name": "more", "generated": {"by": ["a"]}})
+    assert lists(folder.verify()) == ([], [], ALL)
+    (folder.root / "train.log").unlink()
+    folder.train()
     assert lists(folder.verify()) == ([], ["0"], ALL[1:])
 
 
