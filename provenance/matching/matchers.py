@@ -14,10 +14,11 @@ from provenance.matching.lexical.building import load_index
 from provenance.matching.lexical.index import Index
 from provenance.matching.lexical.matcher import LexicalMatcher
 from provenance.matching.lexical.quotes import quotes_of
+from provenance.matching.renamed.matcher import RenamedMatcher
 from provenance.matching.settings import Settings
 
 # Each is given the lexical index too, which numbers the items and has them as tokens.
-MATCHERS: list[Callable[[Index, Sequence[BenchmarkSplit], Settings], Matcher]] = [LexicalMatcher]
+MATCHERS: list[Callable[[Index, Sequence[BenchmarkSplit], Settings], Matcher]] = [LexicalMatcher, RenamedMatcher]
 
 
 class JointSearcher:
