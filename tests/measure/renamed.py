@@ -28,7 +28,7 @@ from tests.measure.speed import scan_seconds
 from tests.samples import resolve
 
 NAMES = ("humaneval", "mbpp")
-LENGTHS = ((0, 39), (40, 59), (60, 99), (100, 149), (150, 9999))
+LENGTHS = ((0, 29), (30, 39), (40, 59), (60, 99), (100, 149), (150, 9999))
 WORDS = "acc buf cur data entry flag head idx item k left node out pos q res seq tmp total v w x2 y_"
 
 

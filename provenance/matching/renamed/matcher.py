@@ -34,7 +34,9 @@ def _judged(comparison: Comparison, length: int, settings: Settings) -> tuple[in
     is_sure = comparison.found == comparison.spanned == length >= _SURE_TOKENS
     if is_sure and score >= settings.threshold:
         return CONTAMINATED, score
-    return SUSPECT if score >= min(settings.suspect_threshold, settings.threshold) else CLEAN, score
+    # Programs of one kind, such as two that fill a table, share much of their shape. So half as much may be missing.
+    is_close = 1 - score <= (1 - min(settings.suspect_threshold, settings.threshold)) / 2
+    return SUSPECT if is_close else CLEAN, score
 
 
 class RenamedMatcher:

@@ -8,13 +8,15 @@ import numpy as np
 from provenance.compiled import (
     BLOCK,
     at,
+    bits_below,
     equal_to,
     in_range,
     inline,
     kernel,
+    load8,
     lowest_bit,
+    prefetch,
     put,
-    subroutine,
     without_lowest_bit,
 )
 from provenance.core.arrays import Bytes, Ints
@@ -24,9 +26,12 @@ from provenance.matching.renamed.shapes import FIELD_END, NOTHING, next_token
 ANCHOR_TOKENS = 20
 # The most bytes of docstring and comments that are looked past.
 REACH = 4096
-COLON, _SPACE = b": "
+COLON, _SPACE, _R, _U, _N = b": run"
+_RETURN = int.from_bytes(b"return", "little")
 # So few bits of the filter are set that a block of other code is left at the first token that differs.
 _BITS_A_PREFIX = 64
+# The search waits on memory, and the processor's own prefetching stops at the end of each page.
+_AHEAD = 4096
 
 
 @inline
@@ -48,7 +53,7 @@ def filter_of(prefixes: Ints) -> Bytes:
     return bits
 
 
-@subroutine
+@inline
 def _anchor_at(data: Bytes, position: int, end: int, known: Bytes) -> int:
     """The anchor that starts here, or -1 as soon as no solution has one that begins so."""
     prefix, shape = 0, NOTHING
@@ -61,6 +66,27 @@ def _anchor_at(data: Bytes, position: int, end: int, known: Bytes) -> int:
 
 
 @inline
+def _is_blank(byte: int) -> bool:
+    return (byte <= _SPACE) | (byte == FIELD_END)
+
+
+@inline
+def _has_return(data: Bytes, begin: int, end: int) -> bool:
+    """Whether a text has an indented `return`. Prose has many colons and seldom this, so it is asked first."""
+    for block in range(begin + 1, end, BLOCK):
+        prefetch(data, block + _AHEAD)
+        places = -1
+        if block + BLOCK + 8 <= len(data):
+            places = equal_to(data, block + 1, _R) & equal_to(data, block + 4, _U) & equal_to(data, block + 6, _N)
+        while places:
+            place, places = block + lowest_bit(places), without_lowest_bit(places)
+            is_word = place + 8 <= end and bits_below(load8(data, place) >> 8, 48) == _RETURN
+            if is_word and _is_blank(at(data, place)) and _is_blank(at(data, place - 1)):
+                return True
+    return False
+
+
+@inline
 def _block_openings(data: Bytes, position: int, end: int) -> int:
     """A bit for each colon before two blanks, such as a line feed and an indent."""
     if position + BLOCK + 2 <= len(data):
@@ -68,9 +94,9 @@ def _block_openings(data: Bytes, position: int, end: int) -> int:
         blanks = in_range(data, position + 1, FIELD_END, _SPACE, 0) & in_range(data, position + 2, FIELD_END, _SPACE, 0)
         return equal_to(data, position, COLON) & blanks
     colons = 0
-    for place in range(position, end - 2):
-        last_blank = max(at(data, place + 1) % FIELD_END, at(data, place + 2) % FIELD_END)
-        colons |= (at(data, place) == COLON and last_blank <= _SPACE) << place - position
+    for place in range(position, min(position + BLOCK, end - 2)):
+        if at(data, place) == COLON and _is_blank(at(data, place + 1)) and _is_blank(at(data, place + 2)):
+            colons |= 1 << place - position
     return colons
 
 
@@ -79,8 +105,10 @@ def find_anchors(data: Bytes, begins: Ints, ends: Ints, known: Bytes, found: Int
     """Fill `found` with rows of a text, a position and an anchor. Returns how many there are, even if too many."""
     count = 0
     for text in range(len(begins)):
-        end = at(ends, text)
-        for block in range(at(begins, text), end, BLOCK):
+        begin, end = at(begins, text), at(ends, text)
+        if not _has_return(data, begin, end):
+            continue
+        for block in range(begin, end, BLOCK):
             colons = _block_openings(data, block, end)
             while colons:
                 position, colons = block + lowest_bit(colons) + 1, without_lowest_bit(colons)

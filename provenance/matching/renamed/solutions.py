@@ -16,8 +16,8 @@ from provenance.matching.lexical.array_cache import cached_arrays
 from provenance.matching.renamed.screen import ANCHOR_TOKENS, COLON, filter_of, prefixes_of
 from provenance.matching.renamed.shapes import SHAPE, tokens_of
 
-# Shorter code than this, about five lines, is often written alike by people who never saw the benchmark.
-LONG_TOKENS = 40
+# Shorter code than this, about four lines, is often written alike by people who never saw the benchmark.
+LONG_TOKENS = 30
 # An anchor that more solutions of a split have is an idiom, and would nominate them all wherever it stands.
 _MOST_SHARERS = 3
 _STATEMENT = re.compile(r"\b(?:def|return|for|while)\b")
