@@ -10,7 +10,7 @@ from itertools import count
 
 import numpy as np
 
-from provenance.compiled import at, inline, kernel, put
+from provenance.compiled import BLOCK, at, equal_to, inline, kernel, lowest_bit, put
 from provenance.core.arrays import Bytes, Ints
 
 # An operator's shape is its byte, and that of a keyword, an attribute or a call of a builtin is its hash.
@@ -68,6 +68,8 @@ def _read_string(data: Bytes, position: int, end: int) -> tuple[int, int]:
     is_long = _is_tripled(data, position, end, quote)
     position += 3 if is_long else 1
     while position < end:
+        if is_long and position + BLOCK < end:
+            position += lowest_bit(equal_to(data, position, quote) | equal_to(data, position, _BACKSLASH))
         byte = at(data, position)
         if is_long and byte == quote and _is_tripled(data, position, end, quote):
             return NOTHING, position + 3
