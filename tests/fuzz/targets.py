@@ -3,8 +3,10 @@
 import json
 import zlib
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from provenance.checks.acquisition import acquisition_checks
@@ -24,11 +26,13 @@ from provenance.evidence.logs import read_runs
 from provenance.evidence.weights import read_header
 from provenance.evidence.weights_listed import logged_sizes, read_inventory
 from provenance.manifest import Document, Manifest, Policy, load_manifest, load_policy, parse_count
+from provenance.matching.matchers import JointSearcher
 from tests import submissions
 from tests.audits import audit_of
 from tests.evidence.transcript_shapes import SHAPES, written
 from tests.fuzz import seeds
 from tests.fuzz.driver import target
+from tests.matching import test_renamed_code
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SOURCES = [{"name": "a", "rows": 3863, "hub": "org/data"}]
@@ -160,3 +164,20 @@ def safetensors(data, scratch):
     for check in tensor_checks(audit_of(artifacts=Artifacts(headers=[header]))):
         check.model_dump_json()
     return (header.fault or "")[:20], len(header.tensors)
+
+
+@cache
+def renamed_searcher():
+    return JointSearcher(test_renamed_code.index_of(test_renamed_code.SOLUTION).matchers[1:2])
+
+
+@target(lambda: [test_renamed_code.RENAMED, *test_renamed_code.DISGUISED.values()])
+def renamed_code(data, _):
+    """What lies beyond a text changes nothing."""
+    alone, padded = (
+        renamed_searcher().search(np.frombuffer(bytearray(each), np.uint8), np.array([0]), np.array([len(data)]))
+        for each in (data, data + b" return x:  " * 20)
+    )
+    assert alone.tolist() == padded.tolist()
+    assert all(0 <= start < end <= len(data) for start, end in alone[["start", "end"]].tolist())
+    return alone["score"].round(2).tolist()

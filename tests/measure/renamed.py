@@ -28,7 +28,7 @@ from tests.measure.speed import scan_seconds
 from tests.samples import resolve
 
 NAMES = ("humaneval", "mbpp")
-LENGTHS = ((0, 29), (30, 39), (40, 59), (60, 99), (100, 149), (150, 9999))
+LENGTHS = ((0, 29), (30, 39), (40, 59), (60, 99), (100, 9999))
 WORDS = "acc buf cur data entry flag head idx item k left node out pos q res seq tmp total v w x2 y_"
 
 
@@ -100,7 +100,7 @@ DISGUISES = {
     "chat and fences": in_chat,
     "CRLF and tabs": lambda source, rng: unparsed(source, rng).replace("    ", "\t").replace("\n", " \r\n"),
     "a line added": with_a_line_added,
-    "body alone": lambda source, rng: re.split(r"(?m)^def .*\n", unparsed(source, rng))[-1],
+    "no first def line": lambda source, rng: re.sub(r"(?m)^def .*\n", "", unparsed(source, rng), count=1),
     "half the names": lambda source, rng: unparsed(source, rng, 0.5),
     "own names": lambda source, rng: unparsed(source, rng, 0),
 }

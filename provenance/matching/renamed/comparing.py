@@ -57,8 +57,8 @@ def window_at(data: Bytes, begin: int, position: int, end: int, before: int, aft
     start = max(begin, position - REACH - before * _BYTES_A_TOKEN)
     # The anchor is outside any docstring, so reading must start outside them too.
     quotes = list(_TRIPLE_QUOTE.finditer(data[start:position].tobytes()))
-    if unpaired := [quote for quote in quotes[:1] if len(quotes) % 2]:
-        start += unpaired[0].end()
+    if len(quotes) % 2:
+        start += quotes[0].end()
     earlier = tokens_of(data, start, position)[::-1][: int(before * _SLACK)][::-1]
     return Code(data, np.concatenate([earlier, tokens_of(data, position, end, int(after * _SLACK))]))
 
@@ -75,6 +75,7 @@ def _renaming(uses: Counter[tuple[bytes | float, bytes | float]]) -> dict[bytes 
 def compare(solution: Code, window: Code) -> Comparison | None:
     """How much of the solution the window holds under one renaming, if any of it."""
     blocks = SequenceMatcher(None, solution.runs(), window.runs(), autojunk=False).get_matching_blocks()[:-1]
+    # Blocks of runs can overlap in their tokens, and each token may have one partner.
     partners: dict[int, int] = {}
     taken = -1
     for own, other, size in blocks:

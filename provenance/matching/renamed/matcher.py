@@ -18,9 +18,9 @@ from provenance.matching.renamed.solutions import LONG_TOKENS, load_solutions
 from provenance.matching.settings import Settings
 
 # With fewer of its names' uses changed, a solution is still there in its own words, for the lexical matcher to judge.
-_LEAST_RENAMED = 0.2
-# Textbook algorithms are written alike, token for token, up to nearly this length.
-_SURE_TOKENS = 150
+_LEAST_RENAMED = 0.1
+# Textbook code is passed around token for token up to nearly this length: MBPP's LCS table of three strings has 213.
+_SURE_TOKENS = 250
 # A score of 1 means a copy.
 _HIGHEST_SCORE = 0.99
 _USUAL_ANCHORS = 256
@@ -68,8 +68,11 @@ class RenamedMatcher:
     def search(self, data: Bytes, begins: Ints, ends: Ints) -> Records:
         """FINDING records for the texts `data[begins[i]:ends[i]]`, possibly several for one text and item."""
         solutions, rows = self._solutions, []
+        if not len(solutions.item):
+            return np.empty(0, FINDING)
+        # A solution has several anchors, and one comparison does for them all.
         compared_until: dict[tuple[int, int], int] = {}
-        for text, position, solution, place in self._nominations(data, begins, ends) if len(solutions.item) else ():
+        for text, position, solution, place in self._nominations(data, begins, ends):
             if position < compared_until.get((text, solution), 0):
                 continue
             tokens = tokens_of(solutions.code, *solutions.offsets[solution : solution + 2].tolist())

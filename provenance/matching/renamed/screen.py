@@ -20,7 +20,7 @@ from provenance.compiled import (
     without_lowest_bit,
 )
 from provenance.core.arrays import Bytes, Ints
-from provenance.matching.renamed.shapes import FIELD_END, NOTHING, next_token
+from provenance.matching.renamed.shapes import FIELD_END, HASH_SIGN, NOTHING, next_token
 
 # About two lines: a longer anchor is more easily broken by an edit, and a shorter one is too often met by chance.
 ANCHOR_TOKENS = 20
@@ -88,14 +88,15 @@ def _has_return(data: Bytes, begin: int, end: int) -> bool:
 
 @inline
 def _block_openings(data: Bytes, position: int, end: int) -> int:
-    """A bit for each colon before two blanks, such as a line feed and an indent."""
+    """A bit for each colon before two blanks, such as a line feed and an indent, or before a blank and a comment."""
     if position + BLOCK + 2 <= len(data):
         # The range wraps round, from FIELD_END through the control characters.
-        blanks = in_range(data, position + 1, FIELD_END, _SPACE, 0) & in_range(data, position + 2, FIELD_END, _SPACE, 0)
-        return equal_to(data, position, COLON) & blanks
+        second = in_range(data, position + 2, FIELD_END, _SPACE, 0) | equal_to(data, position + 2, HASH_SIGN)
+        return equal_to(data, position, COLON) & in_range(data, position + 1, FIELD_END, _SPACE, 0) & second
     colons = 0
     for place in range(position, min(position + BLOCK, end - 2)):
-        if at(data, place) == COLON and _is_blank(at(data, place + 1)) and _is_blank(at(data, place + 2)):
+        is_second = _is_blank(at(data, place + 2)) or at(data, place + 2) == HASH_SIGN
+        if at(data, place) == COLON and _is_blank(at(data, place + 1)) and is_second:
             colons |= 1 << place - position
     return colons
 

@@ -5,6 +5,7 @@ and semicolons have none, since formatters add and drop them.
 """
 
 import keyword
+from collections.abc import Sequence
 from functools import reduce
 from itertools import count
 
@@ -24,7 +25,7 @@ _BUILTINS = """abs all any bin bool chr complex dict divmod enumerate eval filte
 isinstance iter len list map max min next oct open ord pow print range repr reversed round set sorted str sum tuple type
 zip"""
 _HASH_FACTOR, _HASH_MASK = 131, (1 << 40) - 1
-_LINE_FEED, _QUOTE, _HASH_SIGN, _APOSTROPHE, _PARENTHESIS, _DOT, _BACKSLASH = b"\n\"#'(.\\"
+_LINE_FEED, _QUOTE, HASH_SIGN, _APOSTROPHE, _PARENTHESIS, _DOT, _BACKSLASH = b"\n\"#'(.\\"
 _IGNORED, _LETTER, _DIGIT, _OTHER = range(4)
 _CLASSES = np.full(256, _LETTER, np.uint8)
 _CLASSES[list(b"!\"#$%&'*+-./:<=>?@[]^`{|}~")] = _OTHER
@@ -32,7 +33,7 @@ _CLASSES[[*range(ord(" ") + 1), *b"(),;\\", FIELD_END]] = _IGNORED
 _CLASSES[list(b"0123456789")] = _DIGIT
 
 
-def _hashes(words: list[str]) -> Ints:
+def _hashes(words: Sequence[str]) -> Ints:
     return np.array(
         [reduce(lambda sum_, byte: sum_ * _HASH_FACTOR + byte & _HASH_MASK, word.encode()) for word in words]
     )
@@ -108,7 +109,7 @@ def next_token(data: Bytes, position: int, end: int, previous: int) -> tuple[int
                 position += 1
         elif (byte == _QUOTE) | (byte == _APOSTROPHE):
             shape, position = _read_string(data, start, end)
-        elif byte == _HASH_SIGN:
+        elif byte == HASH_SIGN:
             while position < end and not _ends_line(at(data, position)):
                 position += 1
         else:
