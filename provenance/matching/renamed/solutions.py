@@ -93,4 +93,4 @@ def _build(splits: Sequence[BenchmarkSplit]) -> Solutions:
 
 def load_solutions(key: str, splits: Sequence[BenchmarkSplit]) -> Solutions:
     """The solutions of these splits, built or cached under their lexical index's key."""
-    return Solutions(**cached_arrays("indexes", f"{key}-solutions", lambda: _build(splits)._asdict()))
+    return Solutions(**cached_arrays("solutions", key, lambda: _build(splits)._asdict()))
