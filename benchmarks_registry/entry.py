@@ -41,6 +41,8 @@ class Fields(_Part):
     passage: tuple[str, ...] = ()
     choices: tuple[str, ...] = ()
     answer: tuple[str, ...] = ()
+    # The code that checks a solution. Pairs of input and output are not code.
+    tests: tuple[str, ...] = ()
     # The number by which an answer names the first choice.
     first_choice: Literal[0, 1] | None = None
 
@@ -105,6 +107,11 @@ class Entry(_Part):
     def evaluation_splits(self) -> list[str]:
         """Test splits first."""
         return [name for role in ("test", "dev") for name, split in self.splits.items() if split.role == role]
+
+    @property
+    def train_splits(self) -> list[str]:
+        """Those that its makers offer for training."""
+        return [name for name, split in self.splits.items() if split.role == "train"]
 
     def split_called(self, label: str) -> str | None:
         """The split that a user, a file name or a column means by `label`."""

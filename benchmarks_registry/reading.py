@@ -102,12 +102,13 @@ def read_items(
 ) -> Iterator[Item]:
     """Raises InputError at a broken row, and at the end if there were rows and none had a question."""
     uses: dict[str, int] = {}
+    expected = fields.question + fields.answer + fields.tests
     for file, prefix in zip(files, _id_prefixes(files), strict=True):
         for number, row in enumerate(_without_instructions(_rows(file, tally, len(files) == 1))):
             if keep and not keep(file, row):
                 continue
             tally.rows += 1
-            tally.entry_fields_seen.update(p for p in fields.question + fields.answer if value_at(row, p) is not None)
+            tally.entry_fields_seen.update(path for path in expected if value_at(row, path) is not None)
             row_id = own_id(row, fields) or f"{prefix}{number}"
             for item in items_in(row, fields):
                 tally.items += 1

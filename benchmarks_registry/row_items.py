@@ -39,6 +39,15 @@ _INDEXES = _keys("answer_index answer_idx label gold_index correct_index")
 _IDS = _keys("id task_id unique_id question_id problem_id instance_id item_id uid uuid qid problem_name name key")
 _CHATS = _keys("messages conversations conversation dialogue chat prompt input question")
 _GROUPS = _keys("questions qas problems paragraphs")
+# verl's layout for reinforcement learning. Its prompt is the question inside an instruction.
+_VERL_QUESTIONS = ("extra_info.question", "reward_model.ground_truth.question")
+_VERL_ANSWERS = (
+    "extra_info.answer",
+    "extra_info.solution",
+    "reward_model.ground_truth.solution",
+    "reward_model.ground_truth.target",
+    "reward_model.ground_truth",
+)
 _ASKING, _ANSWERING = ("user", "human"), ("assistant", "gpt", "model", "bot")
 _BARE_ID = re.compile(r"(?=.*\d)[\w./:-]{1,64}", re.ASCII)
 _NESTING = 4
@@ -149,6 +158,15 @@ def _answers(row: Row, fields: Fields, choices: Choices, replies: list[str]) -> 
     return [*forms, *choices.marked, *finals]
 
 
+def _tests(row: Row, fields: Fields) -> str:
+    """A number under such a name is a flag or a count, and no code."""
+    for paths in (fields.tests, _TESTS):
+        values = (unpacked(value_at(row, path)) for path in paths)
+        if found := [text for value in values if not isinstance(value, int | float) for text in texts(value)]:
+            return "\n".join(found)
+    return ""
+
+
 def _distinct(found: list[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(text for text in found if text.strip()))
 
@@ -179,6 +197,8 @@ def items_in(row: Row, fields: Fields, depth: int = 0) -> list[Item]:
     if grouped := _inner_items(row, [key for key in _GROUPS if key in row], fields, depth):
         return grouped
     asked, replies = _chat(row)
+    if asked and "rewardmodel" in row:
+        asked, replies = texts_at(row, _VERL_QUESTIONS) or asked, replies or texts_at(row, _VERL_ANSWERS)
     questions = asked or texts_at(row, fields.question) or _questions(row)
     if not questions:
         # The turns of a chat in which nothing is asked are not questions.
@@ -187,5 +207,5 @@ def items_in(row: Row, fields: Fields, depth: int = 0) -> list[Item]:
             return wrapped
     choices = choices_in(row, fields)
     answers = _distinct(_answers(row, fields, choices, replies))
-    tests = "\n".join(text for key in _TESTS if key in row for text in texts(unpacked(row[key])))
+    tests = _tests(row, fields)
     return [Item("", _distinct(questions), _passage(row, fields, questions), choices.options, answers, tests)]

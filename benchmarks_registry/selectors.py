@@ -20,6 +20,8 @@ class Wanted:
     entry: Entry
     whole: bool = False
     named: frozenset[str] = frozenset()
+    # The benchmark that it is drawn from, whose train splits are official for it too.
+    parent: Entry | None = None
 
     @property
     def splits(self) -> list[str]:
@@ -91,6 +93,6 @@ def select(catalog: Catalog, selectors: Sequence[str], base: Path | None) -> Sel
         elif not found and not (found := _by_reference(selector, catalog)):
             raise _unknown(selector, catalog)
         for entry, split in found:
-            before = wanted.get(entry.name, Wanted(entry))
+            before = wanted.get(entry.name) or Wanted(entry, parent=catalog.named(entry.parent or ""))
             wanted[entry.name] = replace(before, named=before.named | {split}) if split else replace(before, whole=True)
     return Selection(list(wanted.values()), list(files.values()))

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from benchmarks_registry import lock, store
+from benchmarks_registry import lock, store, train_splits
 from benchmarks_registry.catalog import load_catalog
 from benchmarks_registry.entry import Entry
-from benchmarks_registry.resolution import current_splits
-from benchmarks_registry.selectors import select
+from benchmarks_registry.selectors import Wanted, select
+from benchmarks_registry.sources import Copies, split_warnings
 from benchmarks_registry.store import StoredSplit
-from benchmarks_registry.sync import split_warnings
 from provenance.core.errors import AssayError
 
 
@@ -24,6 +23,8 @@ class Status:
     warnings: list[str] = field(default_factory=list)
     # Why the stored copy cannot be used.
     problem: str | None = None
+    # The official train splits that are here, its own or its parent's, by their selectors.
+    train_splits: dict[str, StoredSplit] = field(default_factory=dict)
 
     @property
     def checked(self) -> bool:
@@ -31,17 +32,21 @@ class Status:
         return self.entry.checked or bool(self.synced and not self.warnings)
 
 
-def _status(entry: Entry) -> Status:
+def _status(wanted: Wanted) -> Status:
+    entry = wanted.entry
     try:
-        synced = current_splits(entry)
+        copies = Copies(entry)
+        synced = copies.synced()
         for split in synced.values():
             store.stored_items(entry.name, split).check()
         warnings = [warning for name, split in synced.items() for warning in split_warnings(entry, name, split)]
-        return Status(entry, lock.pinned_revision(entry.hub) if entry.hub else None, synced, warnings)
+        trains = {each.selector: each.stored for each in train_splits.held(copies, wanted.parent)}
+        pinned = lock.pinned_revision(entry.hub) if entry.hub else None
+        return Status(entry, pinned, synced, warnings, train_splits=trains)
     except AssayError as error:
         return Status(entry, problem=str(error))
 
 
 def statuses(selectors: Sequence[str] = ()) -> list[Status]:
     """Every entry's, or those of the names and suites given. Raises InputError for an unknown name."""
-    return [_status(wanted.entry) for wanted in select(load_catalog(), selectors or ["all"], None).wanted]
+    return [_status(wanted) for wanted in select(load_catalog(), selectors or ["all"], None).wanted]

@@ -39,6 +39,8 @@ class StoredSplit(BaseModel):
     # What the rows were read from and how, so that a change to the entry or to its files is noticed.
     recipe: str = ""
     warnings: tuple[str, ...] = ()
+    # The entry's `fields.tests` when the rows were read. A copy from before tests were kept has none.
+    test_fields: tuple[str, ...] = ()
 
 
 class _Record(BaseModel):
@@ -60,6 +62,11 @@ def _damaged(name: str) -> UnavailableError:
 
 def _folder(name: str) -> Path:
     return flow_home() / "benchmarks" / _FORMAT / name
+
+
+def beside(name: str) -> str:
+    """The name under which the train splits that came with a benchmark are kept, with a record of their own."""
+    return f"{name}/official"
 
 
 @dataclass(frozen=True)
@@ -85,8 +92,8 @@ class StoredItems:
         self.check()
         with self.file.open("rb") as lines:
             for line in lines:
-                item_id, questions, passage, choices, answers = json.loads(line)
-                yield Item(item_id, tuple(questions), passage, tuple(choices), tuple(answers))
+                item_id, questions, passage, choices, answers, *tests = json.loads(line)
+                yield Item(item_id, tuple(questions), passage, tuple(choices), tuple(answers), *tests)
 
 
 def stored_items(name: str, split: StoredSplit) -> StoredItems:
@@ -114,13 +121,19 @@ def exclusively(name: str) -> Iterator[None]:
         yield
 
 
+def _line(item: Item) -> bytes:
+    """Tests are a sixth element only where there are some, so every other benchmark keeps its published digest."""
+    tests = [item.tests] if item.tests else []
+    return json.dumps([item.id, item.questions, item.passage, item.choices, item.answers, *tests]).encode() + b"\n"
+
+
 def write_items(name: str, items: Iterable[Item]) -> str:
     """Returns their digest. Nothing reads them until `publish` lists them."""
     digest, scratch = hashlib.sha256(), _folder(name) / f"{uuid.uuid4().hex}.partial"
     try:
         with scratch.open("wb") as stream:
             for item in items:
-                line = json.dumps([item.id, item.questions, item.passage, item.choices, item.answers]).encode() + b"\n"
+                line = _line(item)
                 digest.update(line)
                 stream.write(line)
         if scratch.stat().st_size:

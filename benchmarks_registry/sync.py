@@ -1,22 +1,20 @@
 """Bringing a benchmark into the store, from the Hub or from a local copy."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from benchmarks_registry import lock, store
-from benchmarks_registry.entry import Entry, HubSource
-from benchmarks_registry.file_benchmark import digest_of
+from benchmarks_registry import store, train_splits
+from benchmarks_registry.entry import Entry
 from benchmarks_registry.local_copy import local_copy, part_named_after
-from benchmarks_registry.reading import Tally, data_files, read_items
 from benchmarks_registry.selectors import Wanted
+from benchmarks_registry.sources import fetch_splits, split_warnings, store_split
 from benchmarks_registry.store import StoredSplit
 from benchmarks_registry.values import Row
 from provenance.core.errors import AssayError, InputError, Problem, UnavailableError
 from provenance.core.wording import listed
 from provenance.files.locate import DataFile
-from provenance.remote.hub import Hub, Snapshot
+from provenance.remote.hub import Hub
 
 
 @dataclass(frozen=True)
@@ -38,62 +36,14 @@ class SyncResult:
     splits: list[SyncedSplit] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     error: str | None = None
-
-
-def recipe_of(entry: Entry) -> str:
-    """Changes whenever the entry, or the files that it points at, would give other items."""
-    source = entry.hub.model_dump_json(include={"repo", "configs"}) if entry.hub else ""
-    files = digest_of(data_files(entry.path)) if entry.path else ""
-    layout = [(name, split.files, split.ids) for name, split in entry.splits.items()]
-    return hashlib.sha256(f"{source}{files}{layout}{entry.fields.model_dump_json()}".encode()).hexdigest()
-
-
-def split_warnings(entry: Entry, name: str, split: StoredSplit) -> list[str]:
-    """How a stored split differs from what its entry expects."""
-    expected = entry.splits[name].rows
-    if expected in (None, split.rows):
-        return list(split.warnings)
-    doubt = " (a count that is not confirmed)" if f"splits.{name}.rows" in entry.unconfirmed else ""
-    return [f"the {name} split has {split.rows:,} rows, and the entry expects {expected:,}{doubt}", *split.warnings]
+    # The official train splits that came with it, each named by its selector. They are not searched for.
+    train_splits: list[SyncedSplit] = field(default_factory=list)
 
 
 def lacking(entry: Entry, split: str) -> Problem:
     """Why a split that an imported copy lacks is not scanned."""
     return Problem(
         f"the local copy has no {split} split, so it is not scanned", store.how_to_sync(f"{entry.name}:{split}")
-    )
-
-
-def _field_warnings(entry: Entry, split: str, tally: Tally) -> tuple[str, ...]:
-    warnings = [
-        f"the {split} split has no {kind} in {' or '.join(paths)}, where the entry expects it"
-        for kind, paths in (("question", entry.fields.question), ("answer", entry.fields.answer))
-        if paths and tally.entry_fields_seen.isdisjoint(paths)
-    ]
-    if tally.without_question:
-        warnings.append(f"{tally.without_question:,} items of the {split} split have no question")
-    return tuple(warnings)
-
-
-def _store_split(
-    entry: Entry,
-    split: str,
-    files: list[DataFile],
-    revision: str | None = None,
-    keep: Callable[[DataFile, Row], bool] | None = None,
-) -> StoredSplit | None:
-    tally = Tally()
-    digest = store.write_items(entry.name, read_items(files, entry.fields, tally, keep))
-    if not tally.rows:
-        return None
-    return StoredSplit(
-        digest=digest,
-        rows=tally.rows,
-        items=tally.items,
-        origin="hub" if revision else "local",
-        revision=revision,
-        recipe=recipe_of(entry),
-        warnings=_field_warnings(entry, split, tally),
     )
 
 
@@ -104,37 +54,13 @@ def _import(wanted: Wanted, pattern: str) -> tuple[dict[str, StoredSplit], list[
         return lambda file, row: copy.split_of(file, row) == split
 
     for name in wanted.splits:
-        if stored := _store_split(entry, name, copy.files_for(name), keep=belongs_to(name)):
+        if stored := store_split(entry.name, entry, name, copy.files_for(name), keep=belongs_to(name)):
             splits[name] = stored
     if absent := [name for name in wanted.splits if name not in splits and (name in wanted.named or not splits)]:
         raise InputError(f"{pattern} holds no rows of {entry.name}'s {' or '.join(absent)} split", "check the path")
-    shown = listed(copy.left_out, 5)
+    of_training = {file.name for file in train_splits.files_in(wanted, pattern)}
+    shown = listed([name for name in copy.left_out if name not in of_training], 5)
     return splits, [f"not imported, being of no split of this benchmark: {shown}"] if shown else []
-
-
-def _hub_paths(hub: Hub, snapshot: Snapshot, entry: Entry, source: HubSource, split: str) -> list[str]:
-    """The entry's own globs come first. They are unconfirmed, so the general rules still apply if none matches."""
-    if paths := hub.matching(snapshot, entry.splits[split].files):
-        return paths
-    configs: Sequence[str | None] = source.configs or [None]
-    return sorted({path for config in configs for path in hub.split_files(snapshot, config, split)})
-
-
-def _fetch(wanted: Wanted, source: HubSource, hub: Hub) -> tuple[dict[str, StoredSplit], list[str]]:
-    entry, splits, pinned = wanted.entry, {}, lock.pinned_revision(source)
-    snapshot = hub.snapshot(source.repo, pinned)
-    for name in wanted.splits:
-        paths = _hub_paths(hub, snapshot, entry, source, name)
-        files = [DataFile(str(hub.download(snapshot, path)), path) for path in paths]
-        if not (stored := _store_split(entry, name, files, snapshot.revision)):
-            raise UnavailableError(f"the {name} split of {source.repo} is empty")
-        splits[name] = stored
-    if not pinned:
-        try:
-            lock.pin(source, snapshot.revision)
-        except OSError as error:
-            return splits, [f"the revision could not be pinned ({error.strerror}); set FLOW_LOCK to a writable file"]
-    return splits, []
 
 
 def _obtain(wanted: Wanted, pattern: str | None, hub: Hub) -> tuple[dict[str, StoredSplit], list[str]]:
@@ -145,14 +71,17 @@ def _obtain(wanted: Wanted, pattern: str | None, hub: Hub) -> tuple[dict[str, St
     if not entry.hub:
         raise UnavailableError("its entry names no source", remedy)
     try:
-        return _fetch(wanted, entry.hub, hub)
+        return fetch_splits(entry.name, entry, entry.hub, wanted.splits, hub)
     except AssayError as error:
         cause, first_remedy = error.problem
         raise UnavailableError(cause, f"{first_remedy}. Or {remedy}" if first_remedy else remedy) from None
 
 
-def sync_one(wanted: Wanted, pattern: str | None, hub: Hub) -> SyncResult:
-    """Store a benchmark from the files at `pattern`, or else from its entry's source. Raises AssayError."""
+def sync_one(wanted: Wanted, pattern: str | None, hub: Hub, parent_pattern: str | None = None) -> SyncResult:
+    """Store a benchmark from the files at `pattern`, or else from its entry's source. Raises AssayError.
+
+    Its official train splits come from the same place, or its parent's from `parent_pattern`.
+    """
     entry = wanted.entry
     try:
         with store.exclusively(entry.name):
@@ -165,7 +94,13 @@ def sync_one(wanted: Wanted, pattern: str | None, hub: Hub) -> SyncResult:
     warnings += [warning for name, split in splits.items() for warning in split_warnings(entry, name, split)]
     warnings += [str(lacking(entry, name)) for name in wanted.splits if name not in held]
     synced = [SyncedSplit(name, split.rows, entry.splits[name].rows, split.digest) for name, split in splits.items()]
-    return SyncResult(entry.name, next(iter(splits.values())).revision, synced, warnings)
+    local = pattern or entry.path
+    brought = train_splits.import_with(wanted, local, parent_pattern) if local else train_splits.fetch_with(wanted, hub)
+    trains = [
+        SyncedSplit(each.selector, each.stored.rows, each.expected, each.stored.digest) for each in brought.splits
+    ]
+    revision = next(iter(splits.values())).revision
+    return SyncResult(entry.name, revision, synced, warnings + brought.warnings, train_splits=trains)
 
 
 def _copy_in(path: Path, entry: Entry, is_alone: bool) -> str:
@@ -185,7 +120,8 @@ def sync_benchmarks(wanted: Sequence[Wanted], from_path: Path | None, hub: Hub) 
     for each in wanted:
         try:
             pattern = _copy_in(from_path, each.entry, len(wanted) == 1) if from_path else None
-            results.append(sync_one(each, pattern, hub))
+            parent = part_named_after(each.parent, from_path) if each.parent and from_path else None
+            results.append(sync_one(each, pattern, hub, str(parent) if parent else None))
         except AssayError as error:
             results.append(SyncResult(each.entry.name, error=str(error)))
     return results

@@ -10,6 +10,7 @@ from benchmarks_registry.status import Status
 from benchmarks_registry.sync import SyncResult
 from flows.terminal import print_json, show_table
 from provenance.core.escaping import one_line, printable
+from provenance.core.wording import counted
 
 
 def _print_as_json(value: object) -> None:
@@ -25,6 +26,9 @@ def show_sync(results: list[SyncResult], *, as_json: bool, quiet: bool) -> None:
             [result.name, split.name, f"{split.rows:,}", result.revision or "local copy"] for result, split in splits
         ]
         show_table(["Benchmark", "Split", "Rows", "Revision"], rows)
+        for result in results:
+            for split in result.train_splits:
+                print(f"{result.name} has its official train split: {split.name}, {counted(split.rows, 'row')}")
     for result in results:
         for warning in result.warnings:
             print(one_line(f"warning: {warning}"), file=sys.stderr)
@@ -50,6 +54,8 @@ def show_statuses(statuses: list[Status], *, as_json: bool) -> None:
     if len(statuses) == 1:
         details = statuses[0].entry.model_dump(mode="json", exclude_defaults=True)
         details["pinned_revision"] = statuses[0].pinned_revision or "none yet; the first sync pins one"
+        if trains := statuses[0].train_splits:
+            details["official_train_rows"] = {selector: split.rows for selector, split in trains.items()}
         print(
             "\n" + printable(yaml.safe_dump(details, sort_keys=False, allow_unicode=True, default_flow_style=None)),
             end="",

@@ -9,11 +9,12 @@ splits:
 fields:
   question: [complete_prompt, instruct_prompt]
   answer: [canonical_solution]
+  tests: [test]
 license: Apache-2.0
 gated: false
 mirrors:
   - {repo: bigcode/bigcodebench-hard}
 suites: [code]
 checked: false
-unconfirmed: [fields.question, license, gated]
+unconfirmed: [fields.tests, fields.question, license, gated]
 note: The splits are named after versions.

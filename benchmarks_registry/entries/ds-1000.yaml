@@ -9,8 +9,9 @@ splits:
 fields:
   question: [prompt]
   answer: [reference_code]
+  tests: [code_context]
 license: CC-BY-SA-4.0
 gated: false
 suites: [code]
 checked: false
-unconfirmed: [license, gated]
+unconfirmed: [fields.tests, license, gated]

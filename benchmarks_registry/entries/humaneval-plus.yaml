@@ -8,10 +8,11 @@ splits:
 fields:
   question: [prompt]
   answer: [canonical_solution]
+  tests: [test]
 license: Apache-2.0
 gated: false
 aliases: [humaneval+]
 parent: humaneval
 suites: [code]
 checked: false
-unconfirmed: [splits.test.rows, license, gated]
+unconfirmed: [fields.tests, splits.test.rows, license, gated]

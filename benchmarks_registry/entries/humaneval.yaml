@@ -11,6 +11,7 @@ fields:
   id: [task_id]
   question: [prompt]
   answer: [canonical_solution]
+  tests: [test]
 license: MIT
 gated: false
 aliases: [openai_humaneval]

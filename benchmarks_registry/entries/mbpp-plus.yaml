@@ -8,10 +8,11 @@ splits:
 fields:
   question: [prompt]
   answer: [code]
+  tests: [test_list, test]
 license: Apache-2.0
 gated: false
 aliases: [mbpp+]
 parent: mbpp
 suites: [code]
 checked: false
-unconfirmed: [splits.test.rows, license, gated]
+unconfirmed: [fields.tests, splits.test.rows, license, gated]

@@ -15,6 +15,7 @@ fields:
   id: [task_id]
   question: [text, prompt]
   answer: [code]
+  tests: [test_list, challenge_test_list]
 license: CC-BY-4.0
 gated: false
 mirrors:

@@ -10,10 +10,11 @@ fields:
   id: [instance_id]
   question: [problem_statement]
   answer: [patch]
+  tests: [test_patch]
 gated: false
 mirrors:
   - {repo: SWE-bench/SWE-bench_Verified}
 suites: [code]
 checked: false
-unconfirmed: [splits.test, fields.id, gated, mirrors.0]
+unconfirmed: [fields.tests, splits.test, fields.id, gated, mirrors.0]
 note: Taken from public GitHub issues.

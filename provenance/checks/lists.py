@@ -32,14 +32,31 @@ from provenance.checks.serving import serving_checks
 from provenance.checks.split import split_checks
 from provenance.checks.steps import bypassed_checks, refuted_checks, unconfirmed_checks
 from provenance.checks.tensors import tensor_checks
+from provenance.checks.train_splits import train_split_checks
 from provenance.checks.training_data import read_checks, weights_checks
 from provenance.core.check import Check
 
 AnyAudit = TypeVar("AnyAudit", bound=Audit)
 CheckList = Sequence[Callable[[AnyAudit], Iterable[Check]]]
 
-SCAN_CHECKS: CheckList[ScanAudit] = (input_checks, benchmark_checks, overlap_checks, fetched_checks, field_checks)
-CLEANING_CHECKS: CheckList[CleaningAudit] = (input_checks, benchmark_checks, copy_checks, fetched_checks, field_checks)
+SCAN_CHECKS: CheckList[ScanAudit] = (
+    input_checks,
+    benchmark_checks,
+    overlap_checks,
+    fetched_checks,
+    field_checks,
+    official_checks,
+    train_split_checks,
+)
+CLEANING_CHECKS: CheckList[CleaningAudit] = (
+    input_checks,
+    benchmark_checks,
+    copy_checks,
+    fetched_checks,
+    field_checks,
+    official_checks,
+    train_split_checks,
+)
 SUBMISSION_CHECKS: CheckList[SubmissionAudit] = (
     input_checks,
     benchmark_checks,
@@ -69,6 +86,7 @@ SUBMISSION_CHECKS: CheckList[SubmissionAudit] = (
     draw_checks,
     failed_step_checks,
     official_checks,
+    train_split_checks,
     made_by_checks,
     training_checks,
     progress_checks,
@@ -90,6 +108,7 @@ REBUILD_CHECKS: CheckList[RebuildAudit] = (
     rebuilt_count_checks,
     undrawn_checks,
     official_checks,
+    train_split_checks,
 )
 
 

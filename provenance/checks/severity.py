@@ -23,6 +23,7 @@ from provenance.corpus.hits import ReplayedHits
 from provenance.files.types import is_kind
 from provenance.manifest.policy import Policy
 from provenance.matching.matchers import ItemIndex
+from provenance.matching.official import OFFICIAL_RULE
 from provenance.scanning.dataset import CORPUS_ROLE, Dataset
 from provenance.scanning.files import FileScan
 from provenance.scanning.hits import is_strong, row_item_pairs
@@ -36,10 +37,10 @@ class Reason(IntEnum):
 
     # One of the policy's `allow` files holds the item.
     ALLOWED = 0
+    # The match lies within a row of the benchmark's own training split, so the overlap is its makers' doing.
+    OFFICIAL_TRAIN_SPLIT = auto()
     # The matcher is not sure of it.
     WEAK_MATCH = auto()
-    # The row is in the benchmark's own training split, so the overlap is its makers' doing.
-    OFFICIAL_TRAIN_SPLIT = auto()
     # The same text matches an allowed item better, as a mutant of that item does.
     ECHO_OF_ALLOWED = auto()
     # A declared step removes the row, but the log shows that the trainer was handed every row of the sources.
@@ -110,8 +111,8 @@ def _reasons(file: _FileHits, is_official: Mask, allowed_items: Ints, leaked_ite
     is_prose = file.scan.file.descriptive and is_kind(file.scan.file.name, "document") and bool(dataset.tables)
     precedence: dict[int, Mask | bool] = {
         Reason.ALLOWED: is_allowed,
-        Reason.WEAK_MATCH: ~is_strong(file.hits),
         Reason.OFFICIAL_TRAIN_SPLIT: is_official,
+        Reason.WEAK_MATCH: ~is_strong(file.hits),
         Reason.ECHO_OF_ALLOWED: _echoes(file.hits, is_allowed),
         Reason.REMOVAL_REFUTED: file.is_removed & refuted,
         Reason.REMOVED_BY_STEP: file.is_removed,
@@ -148,8 +149,11 @@ def _official_hits(file: _FileHits, index: ItemIndex) -> pa.Table:
     return hits.filter(is_strong(hits) & np.isin(hits["item"].to_numpy(), index.items_in(splits)))
 
 
-def _official(files: Sequence[_FileHits], index: ItemIndex) -> list[Mask]:
-    """A shipped training file may hold each such item as often as the split itself brings it in, and no more."""
+def _fetched_as_official(files: Sequence[_FileHits], index: ItemIndex) -> list[Mask]:
+    """Which strong hits a source that was fetched as a benchmark's train split explains, if the registry lacks it.
+
+    A shipped training file may hold each such item as often as the split itself brings it in, and no more.
+    """
     official = [_official_hits(file, index) for file in files]
     brought_in: Counter[int] = Counter()
     in_training_file: Counter[int] = Counter()
@@ -160,10 +164,18 @@ def _official(files: Sequence[_FileHits], index: ItemIndex) -> list[Mask]:
             in_training_file.update(file.items[is_strong(file.hits)].tolist())
     explained = [item for item, count in in_training_file.items() if count <= brought_in[item]]
     return [
-        np.isin(file.items, explained)
+        np.isin(file.items, explained) & is_strong(file.hits)
         if file.dataset.role == CORPUS_ROLE
         else np.isin(row_item_pairs(file.hits), row_item_pairs(hits))
         for file, hits in zip(files, official, strict=True)
+    ]
+
+
+def _official(files: Sequence[_FileHits], index: ItemIndex) -> list[Mask]:
+    rule = [place for place, name in enumerate(index.rules) if name == OFFICIAL_RULE]
+    return [
+        np.isin(file.hits["rule"].to_numpy(), rule) | is_fetched
+        for file, is_fetched in zip(files, _fetched_as_official(files, index), strict=True)
     ]
 
 

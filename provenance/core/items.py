@@ -24,6 +24,16 @@ class Item:
 
 
 @dataclass(frozen=True)
+class OfficialRows:
+    """A train split that a benchmark's makers published. `selector` names it to the registry."""
+
+    selector: str
+    digest: str
+    # Raises UnavailableError if the stored copy is damaged.
+    items: Callable[[], Iterable[Item]]
+
+
+@dataclass(frozen=True)
 class BenchmarkSplit:
     """`digest` changes whenever `items` would, so a cached index can be found without reading them."""
 
@@ -36,6 +46,8 @@ class BenchmarkSplit:
     gated: bool = False
     # Files that the items are read from, if the user named them directly.
     locations: tuple[str, ...] = ()
+    # A match that lies within one of these rows is the makers' doing. Only the registry gives any.
+    official: tuple[OfficialRows, ...] = ()
 
     @property
     def key(self) -> Split:

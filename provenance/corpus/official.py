@@ -1,4 +1,8 @@
-"""Telling whether a source is a benchmark's own training split."""
+"""Telling whether a fetched source is a benchmark's own training split.
+
+It matters where the registry lacks that split, as after an import of the test split alone. Otherwise
+matching/official.py knows the rows themselves, wherever they come from.
+"""
 
 from collections.abc import Sequence
 

@@ -14,7 +14,9 @@ from provenance.matching.lexical.building import load_index
 from provenance.matching.lexical.index import Index
 from provenance.matching.lexical.matcher import LexicalMatcher
 from provenance.matching.lexical.quotes import quotes_of
+from provenance.matching.official import OfficialMatcher
 from provenance.matching.settings import Settings
+from provenance.matching.twins import find_twins
 
 # Each is given the lexical index too, which numbers the items and has them as tokens.
 MATCHERS: list[Callable[[Index, Sequence[BenchmarkSplit], Settings], Matcher]] = [LexicalMatcher]
@@ -38,6 +40,20 @@ class JointSearcher:
         return np.concatenate(found)
 
 
+class JointMatcher:
+    """Several matchers as one."""
+
+    def __init__(self, matchers: Sequence[Matcher]) -> None:
+        self._matchers = matchers
+        self.methods = tuple(method for matcher in matchers for method in matcher.methods)
+        self.rules = tuple(rule for matcher in matchers for rule in matcher.rules)
+        self.cache_key = repr([matcher.cache_key for matcher in matchers])
+
+    def searcher(self) -> JointSearcher:
+        """A searcher with scratch space of its own."""
+        return JointSearcher(self._matchers)
+
+
 @dataclass(frozen=True)
 class ItemIndex:
     """The items of a run's benchmarks, numbered through the splits in their order, and the matchers that find them."""
@@ -49,6 +65,8 @@ class ItemIndex:
     ids: pa.Array
     is_checkable: Mask
     texts_of: Callable[[Iterable[int]], dict[int, str]]
+    # The selectors of the official train splits whose stored copies turned out to be damaged.
+    damaged_train_splits: frozenset[str] = frozenset()
 
     @property
     def methods(self) -> list[str]:
@@ -95,5 +113,10 @@ def index_items(splits: Sequence[BenchmarkSplit], settings: Settings) -> ItemInd
         return ItemIndex((), (), np.empty(0, np.int64), pa.array([], pa.string()), np.empty(0, bool), lambda items: {})
     index = load_index(splits, settings)
     matchers = [load(index, splits, settings) for load in MATCHERS]
-    texts_of = partial(quotes_of, index.quotes)
-    return ItemIndex(splits, matchers, index.split, index.item_ids, index.is_checkable.view(bool), texts_of)
+    joint = JointMatcher(matchers)
+    twins, damaged = find_twins(joint, splits, index.split)
+    if twins:
+        # As a matcher, the rule goes wherever one does: to every searcher, to a cluster and into the cache's key.
+        matchers = [OfficialMatcher(joint, twins)]
+    texts_of, is_checkable = partial(quotes_of, index.quotes), index.is_checkable.view(bool)
+    return ItemIndex(splits, matchers, index.split, index.item_ids, is_checkable, texts_of, damaged)

@@ -30,7 +30,12 @@ def asked(answers=(), **parts):
         ({"Problem": "Why?", "Answer": 4, "Solution": "2+2", "ID": 7}, asked(("2+2", "4"), id="7")),
         ({"question": "Why?", "answer": "2+2\n#### 4"}, asked(("2+2\n#### 4", "4"))),
         ({"problem": "Why?", "solution": r"\boxed{\sqrt{2}}."}, asked((r"\boxed{\sqrt{2}}.", r"\sqrt{2}"))),
-        ({"prompt": "Why?", "code": "pass", "test": "assert 1", "header": "import x"}, asked(("pass",))),
+        (
+            {"prompt": "Why?", "code": "pass", "test": "assert 1", "header": "import x"},
+            asked(("pass",), tests="assert 1"),
+        ),
+        ({"prompt": "Why?", "test_list": "['assert 1', 'assert 2']", "test": True}, asked(tests="assert 1\nassert 2")),
+        ({"prompt": "Why?", "input_output": '{"inputs": ["1"]}', "tests": [{"input": "1", "output": "2"}]}, asked()),
         ({"question": ["Why?"], "context": "Because."}, asked(passage="Because.")),
         ({"question": "Why?", "Best Answer": "a b", "Correct Answers": "c; a b"}, asked(("a b", "c"))),
         ({"question": "Why?", "answers": {"text": ["so"], "answer_start": [3]}}, asked(("so",))),

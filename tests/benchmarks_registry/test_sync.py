@@ -1,3 +1,4 @@
+import hashlib
 import json
 import pickle
 import subprocess
@@ -12,6 +13,8 @@ from benchmarks_registry.status import statuses
 from provenance.core.errors import InputError
 from tests.mock_hub import jsonl
 from tests.samples import resolve
+
+RELEASED_RECIPE = "4cf4e060ad469205ebbd9efe13637f5edc110c8e3979b996241fd1f0108cd677"
 
 
 def sync(names, copy=None):
@@ -44,9 +47,8 @@ def test_first_use_fetches_the_pinned_revision_and_later_use_nothing(mock_hub, g
     assert not mock_hub.requests
 
 
-def test_a_train_split_is_fetched_only_when_named(mock_hub, gsm8k, tmp_path):
-    resolve(["gsm8k"], tmp_path)
-    assert not any("train" in path for _, path, _ in mock_hub.requests)
+def test_a_train_split_is_searched_for_only_when_named(mock_hub, gsm8k, tmp_path):
+    assert questions(resolve(["gsm8k"], tmp_path)) == {("gsm8k", "test"): ["pinned"]}
     assert questions(resolve(["gsm8k:train"], tmp_path)) == {("gsm8k", "train"): ["train"]}
 
 
@@ -123,6 +125,27 @@ def test_a_split_column_outranks_the_name_of_a_lone_file(write, tmp_path):
 def test_other_fields_than_the_entry_names_are_reported(write):
     (result,) = sync(["humaneval"], write("rows.jsonl", rows("Why?")))
     assert any("no question in prompt" in warning for warning in result.warnings)
+
+
+def test_tests_are_stored_and_an_earlier_copy_without_them_says_so(write, flow_home, tmp_path):
+    task = {"task_id": "t", "prompt": "Why?", "canonical_solution": "pass"}
+    sync(["humaneval"], write("rows.jsonl", jsonl([task | {"test": "assert f()"}])))
+    resolution = resolve(["humaneval"], tmp_path)
+    assert [item.tests for item in resolution.splits[0].items()] == ["assert f()"]
+    assert not any("test code" in note for _, note in resolution.notes)
+
+    (result,) = sync(["humaneval"], write("rows.jsonl", jsonl([task])))
+    assert result.splits[0].digest == hashlib.sha256(b'["t", ["Why?"], "", [], ["pass"]]\n').hexdigest()
+    (file,) = flow_home.rglob("record.json")
+    record = json.loads(file.read_text())
+    del record["splits"]["test"]["test_fields"]
+    # As the release before fetched it.
+    revision = load_catalog().named("humaneval").hub.revision
+    record["splits"]["test"] |= {"origin": "hub", "revision": revision, "recipe": RELEASED_RECIPE, "warnings": []}
+    file.write_text(json.dumps(record))
+    resolution = resolve(["humaneval"], tmp_path)
+    assert questions(resolution) == {("humaneval", "test"): ["Why?"]}
+    assert any("test code" in note and "sync-registry humaneval" in note for _, note in resolution.notes)
 
 
 def test_a_failed_import_leaves_the_earlier_copy(write, tmp_path):

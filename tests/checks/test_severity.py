@@ -13,6 +13,7 @@ from provenance.files.locate import DataFile
 from provenance.manifest import Policy
 from provenance.matching.interface import CONTAMINATED, SUSPECT
 from provenance.matching.matchers import ItemIndex
+from provenance.matching.official import OFFICIAL_RULE
 from provenance.scanning.dataset import Dataset
 from provenance.scanning.files import FileScan
 from provenance.scanning.hits import HITS
@@ -20,7 +21,7 @@ from provenance.scanning.shard import Scanned
 
 
 class Named:
-    methods = ("any",)
+    methods, rules = ("any",), ("any", OFFICIAL_RULE)
 
 
 INDEX = ItemIndex(
@@ -32,6 +33,7 @@ INDEX = ItemIndex(
     dict,
 )
 HIT = {"row": 0, "field": "text", "start": 0, "end": 90, "item": 0, "method": 0, "score": 1.0, "severity": CONTAMINATED}
+HIT |= {"match": 0, "part": 0, "rule": 0}
 
 
 def holding(*hits, name="web", role="train", **facts):
@@ -86,6 +88,7 @@ def training_file(*hits):
             "TRAINED_ON ORIGIN_OF_LEAK",
             False,
         ),
+        ([holding({"severity": SUSPECT, "rule": 1})], {}, "OFFICIAL_TRAIN_SPLIT", False),
         ([OFFICIAL], {}, "OFFICIAL_TRAIN_SPLIT", False),
         ([OFFICIAL], BY_A_TEMPLATE, "OFFICIAL_TRAIN_SPLIT TRAINED_ON", True),
         ([OFFICIAL, training_file({})], {}, "OFFICIAL_TRAIN_SPLIT OFFICIAL_TRAIN_SPLIT", False),

@@ -115,16 +115,26 @@ def arc(mock_hub):
     mock_hub.add("allenai/ai2_arc", ARC, commit=pinned)
 
 
+@pytest.fixture
+def arc_without_train(arc, write):
+    provenance.sync_registry("arc-challenge", from_path=write("arc/test.parquet", ARC["ARC-Challenge/test-0.parquet"]))
+
+
 @pytest.mark.parametrize("run", ["verify", "rebuild"])
-def test_overlap_inside_an_official_train_split_is_suspect(recipe, arc, run):
-    recipe.declare("arc", hub=ARC_TRAIN)
+@pytest.mark.parametrize(("registry", "shipped"), [("arc", True), ("arc", False), ("arc_without_train", False)])
+def test_overlap_inside_an_official_train_split_is_suspect(recipe, request, registry, shipped, run):
+    request.getfixturevalue(registry)
+    if shipped:
+        recipe.ship("arc", ARC["ARC-Challenge/train-0.parquet"], "parquet")
+    else:
+        recipe.declare("arc", hub=ARC_TRAIN)
     assert getattr(recipe, run)(against="arc-challenge").outcome == "pass"
     assert recipe.hits == [("arc", 4, "suspect")]
     assert recipe.statuses("overlap", "official") == {"arc": "declared"}
 
 
 @pytest.mark.parametrize("copy", ["shipped", "fork", "pull request"])
-def test_only_the_split_as_we_fetched_it_is_official(recipe, arc, mock_hub, copy):
+def test_only_the_split_as_we_fetched_it_is_official(recipe, arc_without_train, mock_hub, copy):
     if copy == "shipped":
         recipe.ship("arc", ARC["ARC-Challenge/train-0.parquet"], "parquet", hub=ARC_TRAIN)
     else:
@@ -134,7 +144,7 @@ def test_only_the_split_as_we_fetched_it_is_official(recipe, arc, mock_hub, copy
 
 
 @pytest.mark.parametrize(("test_rows", "outcome"), [(1, "pass"), (2, "fail")])
-def test_a_training_file_may_hold_only_what_the_official_split_brings(recipe, arc, test_rows, outcome):
+def test_a_training_file_may_hold_only_what_the_official_split_brings(recipe, arc_without_train, test_rows, outcome):
     recipe.declare("arc", hub=ARC_TRAIN)
     recipe.write("train.parquet", arc_rows([*ROWS[: 5 - test_rows], *pairs("arc", test_rows)]))
     recipe.steps(path="train.parquet")
