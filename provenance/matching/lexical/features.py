@@ -58,7 +58,7 @@ class Features:
 
     def has_no(self, *names: str) -> Mask:
         """Whether all these fields of DIFFERENCES are zero."""
-        return ~np.any([self.differences[name] for name in names], axis=0)
+        return np.asarray(~np.any([self.differences[name] for name in names], axis=0))
 
     def amount(self, name: str) -> Floats:
         """One of the amounts of content in DIFFERENCES."""
