@@ -39,6 +39,6 @@ def checkable_items(metadata: Metadata, lengths: Ints, sought: Ints, settings: S
     own = (metadata, sought, lengths[sought], np.ones(len(sought), bool))
     features = Features(settings, *own, whole_measures(information[sought]), differences, supports, answers, placements)
     is_checkable = np.zeros(items, np.uint8)
-    is_checkable[metadata.item[sought[judge(features)[0] == CONTAMINATED]]] = 1
+    is_checkable[metadata.item[sought[judge(features).severity == CONTAMINATED]]] = 1
     is_checkable[metadata.item[(kind == FULL_TEXT) & (lengths >= settings.ngram_size)]] = 1
     return is_checkable

@@ -164,7 +164,7 @@ class Features:
         slips = self.count("slips") + self.count("loose_terms") + self.count("lost_negations")
         edits = slips + self.count("swaps") + self.count("changed_names")
         needed = np.minimum(self.metadata.words[self.parts], self.length) // _WORDS_AN_EDIT
-        return (slips >= np.maximum(needed, 2)) | (edits >= np.maximum(needed + 1, 3))
+        return np.asarray((slips >= np.maximum(needed, 2)) | (edits >= np.maximum(needed + 1, 3)))
 
     @cached_property
     def is_retold_story(self) -> Mask:
@@ -215,10 +215,9 @@ class Features:
         """Whether a list follows that is not the item's choices."""
         return np.asarray(self.supports["list_follows"] & ~self.has_its_choices)
 
-    @property
-    def match(self) -> Ints:
-        """The kind of each match, as a place in MATCHES."""
-        is_variant = self.has_other_terms | self.says_the_opposite | (self.count("changed_names") > 0)
+    def match(self, is_spared: Mask) -> Ints:
+        """The kind of each match, as a place in MATCHES. One that a rule spared is not the same problem."""
+        is_variant = is_spared | self.has_other_terms | self.says_the_opposite | (self.count("changed_names") > 0)
         edited = np.where(is_variant, MATCHES.index("variant"), MATCHES.index("edited"))
         return np.where(self.is_copy, MATCHES.index("copy"), edited)
 

@@ -131,7 +131,7 @@ def _same_formula(match: Features) -> Mask:
     # Where the words are the item's, a difference in the formula is no accident of notation.
     is_reworded = match.count("slips") + match.count("swaps") > 0
     is_kept &= is_reworded & (match.count("changed_terms") <= np.minimum(slack, match.count("slips")))
-    return match.is_question & is_formula & is_kept & (match.share >= match.threshold)
+    return np.asarray(match.is_question & is_formula & is_kept & (match.share >= match.threshold))
 
 
 @_rule(SUSPECT)
@@ -203,9 +203,18 @@ def is_worth_judging(measures: Records, settings: Settings) -> Mask:
     return np.asarray(is_close | (measures["ngram"] >= CLAUSE))
 
 
-def judge(matches: Features) -> tuple[Ints, Ints]:
-    """The severity of each match, and its rule as a place in RULES. A spared match is suspect only if it is near."""
+class Judgements(NamedTuple):
+    """For each match: its severity, its rule as a place in RULES, and its kind as a place in MATCHES."""
+
+    severity: Ints
+    rule: Ints
+    match: Ints
+
+
+def judge(matches: Features) -> Judgements:
+    """A match that no rule condemns is suspect only if it is near, which is the last rule."""
     applies = np.array([rule.applies(matches) for rule in RULES])
     deciding, is_near = applies.argmax(axis=0), applies[-1]
     is_condemned = applies.any(axis=0) & np.array([rule.severity == CONTAMINATED for rule in RULES])[deciding]
-    return np.select([is_condemned, is_near], [CONTAMINATED, SUSPECT], CLEAN), deciding
+    severity = np.select([is_condemned, is_near], [CONTAMINATED, SUSPECT], CLEAN)
+    return Judgements(severity, deciding, matches.match(~is_condemned & (deciding < len(RULES) - 1)))

@@ -155,7 +155,7 @@ class Searcher:
         windows, features = self._features(data, begins, ends)
         if not features:
             return np.empty(0, FINDING)
-        severity, rule = rules.judge(features)
+        severity, rule, match = rules.judge(features)
         item = self._index.metadata.item[windows[:, PART]]
         is_certain = features.is_whole & features.is_copy & (severity == CONTAMINATED)
         rivals = (is_certain, features.has_its_choices, item, self._index.benchmark[item])
@@ -163,7 +163,7 @@ class Searcher:
         findings = np.empty(len(windows), FINDING)
         findings["text"], findings["item"] = windows[:, TEXT], item
         findings["severity"], findings["rule"] = severity, rule
-        findings["match"], findings["part"], findings["score"] = features.match, features.part, features.score
+        findings["match"], findings["part"], findings["score"] = match, features.part, features.score
         is_answered = features.supports["leaked"] | features.answers["is_same"]
         findings["answer_leaked"] = is_answered | (features.kind == ANSWER)
         findings["method"] = np.where(features.measures["ngram"] >= 0, _NGRAM, _MINHASH)
