@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from provenance.compiled import at, inline, kernel, put, shift_right
-from provenance.core.arrays import Bytes, Hashes, Ints, Uints
+from provenance.core.arrays import Bytes, Ints, Uints
 from provenance.matching.lexical.keys import ANCHOR_LETTERS, MIX, NUMBER, WORD, masked
 from provenance.matching.lexical.shingles import SHINGLE, shingle_at
 from provenance.matching.lexical.table import VALUE_BITS, Table, entries_of
@@ -76,13 +76,14 @@ def weigh(tokens: Tokens, parts: Ints, sharers: Uints, weight: Bytes) -> None:
 
 
 @inline
-def _is_commonplace(keys: Hashes, information: Bytes, token: int) -> bool:
-    """A shingle such as "is one of the", which any text is full of. One with no word keeps its numbers, and is not."""
-    held, has_word = 0, False
+def _is_commonplace(tokens: Tokens, information: Bytes, token: int) -> bool:
+    """A shingle such as "is one of the" or "1 2 3 4", which any text is full of."""
+    keys, held, has_word, digits = tokens.keys, 0, False, 0
     for inside in range(token, token + SHINGLE):
         held += at(information, inside) if at(keys, inside) & 3 != NUMBER else 10
         has_word |= at(keys, inside) & 3 == WORD
-    return has_word and held <= _COMMONPLACE
+        digits += at(keys, inside) & 3 == NUMBER and at(tokens.starts, inside + 1) - at(tokens.starts, inside) == 1
+    return (has_word and held <= _COMMONPLACE) or digits == SHINGLE
 
 
 @kernel
@@ -97,7 +98,7 @@ def seed_entries(tokens: Tokens, parts: Ints, sharers: Uints, information: Bytes
             logarithms += math.log(at(sharers, token))
         ceiling = max(_COMMON, math.exp(logarithms / (end - first)) + 0.5)
         for token in range(first, end):
-            if at(sharers, token) <= ceiling and not _is_commonplace(tokens.keys, information, token):
+            if at(sharers, token) <= ceiling and not _is_commonplace(tokens, information, token):
                 put(entries, count, shingle_at(tokens.keys, token) << VALUE_BITS | part)
                 count += 1
         fewest = SHINGLE + 1 if count - before >= _SEVERAL else SHINGLE

@@ -70,7 +70,9 @@ def _may_be_eaten(data: Bytes, position: int, name: int) -> bool:
         return name in (_NE, _NEQ)
     if at(data, position) != _TAB:
         return True
-    if name in (_TAN, _TO) and (position < 2 or max(at(data, position - 2), at(data, position - 1)) <= SPACE):
+    if position < 2 or _TAB <= at(data, position - 1) <= _RETURN:
+        return False
+    if name in (_TAN, _TO) and max(at(data, position - 2), at(data, position - 1)) <= SPACE:
         return False
     return position + 2 < len(data) and at(data, position + 1) | at(data, position + 2) << 8 in _AFTER_TAB
 
@@ -93,7 +95,7 @@ def read_character(data: Bytes, position: int, end: int, table: Folding) -> tupl
     lead = at(data, position)
     if lead >= 0x80:
         return _decode(data, position, end)
-    if lead == _BACKSLASH or _BELL <= lead <= _RETURN:
+    if lead == _BACKSLASH or (_BELL <= lead <= _RETURN and position + 1 < end and _A <= at(data, position + 1) <= _Z):
         return _read_command(data, position, end, table)
     return read_markup(data, position, end, table)
 
@@ -118,6 +120,8 @@ def needs_care(data: Bytes, position: int) -> int:
     doubts = ~(in_range(data, position, 32, 126, 0) | spaces)
     if in_range(data, position, 37, 38, 0) | equal_to(data, position, 60) | in_range(data, position, 92, 93, 0):
         doubts |= may_start_markup(data, position)
-    if spaces & (~equal_to(data, position, _NEWLINE) | equal_to(data, position + 1, _E)):
+    newlines = equal_to(data, position, _NEWLINE)
+    indents = equal_to(data, position, _TAB) & spaces << 1
+    if (spaces & ~newlines & ~indents) | (newlines & equal_to(data, position + 1, _E)):
         doubts |= _may_start_eaten_command(data, position)
     return doubts

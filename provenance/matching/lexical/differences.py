@@ -112,9 +112,12 @@ def _compare_edited(context: Context, part: int, row: int, start: int, end: int,
     items, text, partner = context.items, context.text, context.work.partner
     first, length = at(items.first, part), at(items.first, part + 1) - at(items.first, part)
     # Where numbers were dropped, masking them pairs the rest wrongly. Where they were changed, only masking pairs them.
-    masked = pair_tokens(items, part, text, start, end, at(context.metadata.is_numeric, part) != 0, context.work)
-    if masked < length and pair_tokens(items, part, text, start, end, True, context.work) <= masked:
-        pair_tokens(items, part, text, start, end, at(context.metadata.is_numeric, part) != 0, context.work)
+    same = pair_tokens(items, part, text, start, end, at(context.metadata.is_numeric, part) != 0, context.work)
+    paired = 0
+    for place in range(length):
+        paired += at(partner, place) >= 0
+    if same < paired < length and pair_tokens(items, part, text, start, end, True, context.work) <= same:
+        pair_tokens(items, part, text, start, end, False, context.work)
     opening, close = 0, length
     while opening < length and at(partner, opening) < 0:
         opening += 1
@@ -164,10 +167,12 @@ def compare(windows: Ints, whole: int, context: Context, differences: Records) -
         start, end = at(windows, base + START), at(windows, base + END)
         if index < whole:
             _pair_whole(context, part, start, end)
-            _note_what_is_found(context, at(context.metadata.stands_for, part), True, found)
         else:
             _compare_edited(context, part, row, start, end, found)
         sides = (context.items, context.metadata.operators, part, context.text, context.source, row)
         changed = changed_operators(*sides, context.work.partner, index < whole, context.words)
         found["places"] += changed
         found["changed_terms"] += changed
+        # No rule asks what a copy holds.
+        if index < whole and changed:
+            _note_what_is_found(context, at(context.metadata.stands_for, part), True, found)

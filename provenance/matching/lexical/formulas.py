@@ -3,11 +3,10 @@
 from provenance.compiled import at, inline, subroutine
 from provenance.core.arrays import Ints, Uints
 from provenance.matching.lexical.keys import NUMBER, SINGLE_LETTER, WORD
-from provenance.matching.lexical.markup import place_of
 from provenance.matching.lexical.notation import BANG, IMPLIED, MARK, MINUS, POINT, SIGN, WRITTEN
 from provenance.matching.lexical.operators import Source, operators_before
 from provenance.matching.lexical.tokens import Tokens
-from provenance.matching.lexical.vocabulary import FORMULA, Vocabulary
+from provenance.matching.lexical.vocabulary import FORMULA, Vocabulary, slot_of
 
 # Beside a word, these two are mostly a hyphen and an exclamation mark.
 _BESIDE_WORDS = WRITTEN & ~(MINUS | BANG)
@@ -18,8 +17,7 @@ _WORDS = tuple(b"ais")
 @inline
 def roles_of(tokens: Tokens, token: int, words: Vocabulary) -> int:
     """The token's bits of vocabulary.py."""
-    place = place_of(words.keys, at(tokens.keys, token))
-    return at(words.roles, place) if place >= 0 else 0
+    return at(words.roles, slot_of(words, at(tokens.keys, token)))
 
 
 @subroutine
@@ -28,9 +26,9 @@ def is_term(tokens: Tokens, token: int, words: Vocabulary) -> bool:
     kind = at(tokens.keys, token) & 3
     if kind != WORD:
         return kind == NUMBER or (kind == SINGLE_LETTER and at(tokens.letters, at(tokens.starts, token)) not in _WORDS)
-    place = place_of(words.keys, at(tokens.keys, token))
-    if place >= 0:
-        return at(words.roles, place) & FORMULA != 0
+    slot = slot_of(words, at(tokens.keys, token))
+    if at(words.keys, slot):
+        return at(words.roles, slot) & FORMULA != 0
     return at(tokens.starts, token + 1) - at(tokens.starts, token) <= 2
 
 

@@ -16,11 +16,10 @@ from provenance.matching.lexical.content import (
     survey,
 )
 from provenance.matching.lexical.formulas import roles_of
-from provenance.matching.lexical.markup import place_of
 from provenance.matching.lexical.notation import CAPITAL, POINT
 from provenance.matching.lexical.operators import operators_before
 from provenance.matching.lexical.tokens import Tokens, same_letters
-from provenance.matching.lexical.vocabulary import FRAMING, GROUPS_A_LINE, NUMERAL, UNIT, Vocabulary
+from provenance.matching.lexical.vocabulary import FRAMING, GROUPS_A_LINE, NUMERAL, UNIT, Vocabulary, slot_of
 
 # A gap of more tokens than this is a rewording, in which no one word stands in for another.
 _PHRASE = 3
@@ -50,8 +49,7 @@ def _negates(longer: Tokens, token: int, shorter: Tokens, other: int) -> bool:
 
 @inline
 def _contrast(tokens: Tokens, token: int, words: Vocabulary) -> int:
-    place = place_of(words.keys, at(tokens.keys, token))
-    return at(words.contrasts, place) if place >= 0 else 0
+    return at(words.contrasts, slot_of(words, at(tokens.keys, token)))
 
 
 @subroutine

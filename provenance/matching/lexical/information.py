@@ -5,10 +5,9 @@ import numpy as np
 from provenance.compiled import at, kernel, put, subroutine
 from provenance.core.arrays import Bytes, Ints, Uints
 from provenance.matching.lexical.keys import CHARACTER, NUMBER, SINGLE_LETTER, WORD
-from provenance.matching.lexical.markup import place_of
 from provenance.matching.lexical.notation import IMPLIED, WRITTEN
 from provenance.matching.lexical.tokens import Tokens
-from provenance.matching.lexical.vocabulary import UNIT, Vocabulary, vocabulary
+from provenance.matching.lexical.vocabulary import UNIT, Vocabulary, slot_of, vocabulary
 
 # Slots for the words that a text has already used.
 _RECENT = 1 << 12
@@ -27,8 +26,7 @@ def information_in(tokens: Tokens, token: int, words: Vocabulary) -> int:
         # A Han character is half a word; kana and Thai letters are much less.
         return 45 if at(tokens.letters, start) >= 0xE4 else 16
     by_shape = _SYMBOL if key & 3 == SINGLE_LETTER else 30 if length <= 2 else 70 if length == 3 else UNIT
-    place = place_of(words.keys, key)
-    return min(by_shape, at(words.information, place)) if place >= 0 else by_shape
+    return min(by_shape, at(words.information, slot_of(words, key)))
 
 
 @kernel

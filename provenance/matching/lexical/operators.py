@@ -33,6 +33,11 @@ def operators_before(source: Source, tokens: Tokens, text: int, token: int) -> i
     if token == at(tokens.first, text):
         return bits | STOP
     position = at(source.origins, token - 1) & ORIGIN_MASK
+    if (
+        end - position == at(tokens.starts, token) - at(tokens.starts, token - 1) + 1
+        and at(source.data, end - 1) == SPACE
+    ):
+        return bits
     is_between_numbers = at(tokens.keys, token - 1) & 3 == NUMBER and at(tokens.keys, token) & 3 == NUMBER
     before, is_apart = 0, False
     while position < end:

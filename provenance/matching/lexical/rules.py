@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from provenance.core.arrays import Ints, Mask, Records
+from provenance.core.arrays import Bytes, Ints, Mask, Records
 from provenance.matching.interface import CLEAN, CONTAMINATED, SUSPECT
 from provenance.matching.lexical.features import Features
 from provenance.matching.lexical.parts import ANSWER, FULL_TEXT, QUESTION, TESTS
@@ -21,6 +21,8 @@ from provenance.matching.settings import Settings
 PHRASE, CLAUSE, SENTENCE, TWO_SENTENCES, PARAGRAPH = 1.5, 2.5, 3.0, 6.0, 10.0
 # Edits cost a text more of its share than of its meaning, so some rules go this far below the threshold.
 _ALLOWANCE = 0.1
+# The edits for each word beyond which another problem is not even suspect.
+_NEAR_EDITS = 0.22
 
 
 class Rule(NamedTuple):
@@ -191,16 +193,20 @@ def _near(match: Features) -> Mask:
     is_close = match.is_long & (match.score >= match.settings.suspect_threshold)
     is_close &= match.found >= np.maximum(match.measure("missing"), np.where(match.share >= 0.8, PHRASE, SENTENCE))
     # Letters and small numbers are so few that any formula has much of any other, so the words must agree too.
-    has_its_words = (match.edits <= 0.22) & (match.amount("lost") <= 0.4 * match.amount("content"))
+    has_its_words = (match.edits <= _NEAR_EDITS) & (match.amount("lost") <= 0.4 * match.amount("content"))
     is_close &= (has_its_words & (match.found >= CLAUSE)) | (match.is_question & ~match.has_other_terms)
     is_short_copy = match.is_question & match.is_copy & (match.length + match.numbers >= 4) & (match.information >= 1.2)
     return (match.is_of(QUESTION, ANSWER, TESTS) & (is_close | (match.measure("ngram") >= CLAUSE))) | is_short_copy
 
 
-def is_worth_judging(measures: Records, settings: Settings) -> Mask:
-    """Which matches are close enough for some rule to apply."""
-    is_close = measures["share"] >= min(settings.suspect_threshold, settings.threshold - 2 * _ALLOWANCE)
-    return np.asarray(is_close | (measures["ngram"] >= CLAUSE))
+def is_worth_judging(measures: Records, kind: Bytes, settings: Settings) -> Mask:
+    """Which matches are close enough for some rule to apply. Their other features are costly, and wait for this."""
+    share, found, edits = measures["share"], measures["found"], measures["edits"]
+    is_near = (share >= settings.suspect_threshold) & ((kind == QUESTION) | (edits <= _NEAR_EDITS))
+    is_near &= found >= np.maximum(measures["missing"], np.where(share >= 0.8, PHRASE, SENTENCE))
+    is_edited = (kind == QUESTION) & (edits <= 1 - settings.threshold + _ALLOWANCE) & (found >= 1)
+    is_close = (share >= settings.threshold - _ALLOWANCE) & (is_edited | (found >= TWO_SENTENCES))
+    return np.asarray(is_near | is_close | (edits == 0) | (measures["ngram"] >= CLAUSE))
 
 
 class Judgements(NamedTuple):

@@ -126,7 +126,7 @@ class Searcher:
             measures["ngram"] = np.inf
             stages.append((shared, measures))
         windows, measures = (np.concatenate(columns) for columns in zip(*stages, strict=True))
-        is_kept = rules.is_worth_judging(measures, self._settings)
+        is_kept = rules.is_worth_judging(measures, index.metadata.kind[windows[:, PART]], self._settings)
         return windows[is_kept], measures[is_kept], (np.arange(len(windows)) < len(whole))[is_kept]
 
     def _features(self, data: Bytes, begins: Ints, ends: Ints) -> tuple[Ints, Features | None]:

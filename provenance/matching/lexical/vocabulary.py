@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from provenance.compiled import at, kernel
 from provenance.core.arrays import Hashes, Ints
 from provenance.matching.lexical.tokens import Tokeniser
 
@@ -23,16 +24,27 @@ _ROLES = {
 }
 # A contrast is the number of its line times this, plus that of its group.
 GROUPS_A_LINE = 16
+# Several times the number of words, so that a look-up seldom goes past one slot.
+_SLOTS = 1 << 13
 
 
 class Vocabulary(NamedTuple):
-    """Parallel arrays, sorted by key."""
+    """Parallel arrays that make a hash table. A free slot has the key 0, and the values of an unlisted word."""
 
     keys: Hashes
     information: Ints
     roles: Ints
     # 0 for a word that has no opposite.
     contrasts: Ints
+
+
+@kernel
+def slot_of(words: Vocabulary, key: int) -> int:
+    """The word's slot, or a free one."""
+    slot = key >> 8 & (_SLOTS - 1)
+    while at(words.keys, slot) != key and at(words.keys, slot) != 0:
+        slot = slot + 1 & (_SLOTS - 1)
+    return slot
 
 
 def _lines(name: str) -> Iterator[tuple[str, str]]:
@@ -60,7 +72,9 @@ def vocabulary() -> Vocabulary:
                 roles[word] |= _ROLES.get(heading, 0)
                 contrasts[word] = number * GROUPS_A_LINE + group if "|" in line else contrasts[word]
     listed = list(information | roles)
-    keys = Tokeniser().of_texts(listed)[0].keys
-    order = np.argsort(keys)
-    columns = np.array([(information.get(word, UNIT), roles[word], contrasts[word]) for word in listed])[order]
-    return Vocabulary(keys[order], *np.ascontiguousarray(columns.T))
+    words = Vocabulary(np.zeros(_SLOTS, np.uint32), *(np.full(_SLOTS, value, np.int16) for value in (UNIT, 0, 0)))
+    for word, key in zip(listed, Tokeniser().of_texts(listed)[0].keys.tolist(), strict=True):
+        slot = slot_of(words, key)
+        words.keys[slot], words.information[slot] = key, information.get(word, UNIT)
+        words.roles[slot], words.contrasts[slot] = roles[word], contrasts[word]
+    return words
