@@ -13,7 +13,7 @@ from provenance.matching.lexical.information import information_in
 from provenance.matching.lexical.keys import MIX, NUMBER, WORD
 from provenance.matching.lexical.operators import Source
 from provenance.matching.lexical.tokens import Tokens
-from provenance.matching.lexical.vocabulary import FRAMING, NEGATION, UNIT, Vocabulary
+from provenance.matching.lexical.vocabulary import FRAMING, NEGATION, UNIT, Vocabulary, slot_of
 
 # A word that says less is a function word.
 CONTENT = 40
@@ -46,20 +46,24 @@ def new_stems() -> Bytes:
 
 
 @inline
-def stem_of(tokens: Tokens, token: int) -> int:
-    """A slot of `Context.stems`, which the forms of a word share."""
+def stem_of(tokens: Tokens, token: int, words: Vocabulary) -> int:
+    """A slot of `Context.stems`, which the forms of a word share, and words such as "largest" and "maximum"."""
     start, end, stem = at(tokens.starts, token), at(tokens.starts, token + 1), at(tokens.keys, token)
-    if stem & 3 == WORD and at(tokens.letters, start) < 0x80:
+    contrast = at(words.contrasts, slot_of(words, stem))
+    if contrast:
+        stem = contrast
+    elif stem & 3 == WORD and at(tokens.letters, start) < 0x80:
         length = min(end - start - (at(tokens.letters, end - 1) == _PLURAL), _STEM_LETTERS)
         stem = load8(tokens.letters, start) << (64 - 8 * length)
     return shift_right((stem ^ shift_right(stem, 32)) * MIX[0], 64 - _STEM_BITS)
 
 
 @subroutine
-def mark_stems(tokens: Tokens, start: int, end: int, side: int, stems: Bytes) -> None:
+def mark_stems(tokens: Tokens, start: int, end: int, side: int, context: Context) -> None:
     """Note these tokens' stems as being on one side. Side 0 forgets them."""
     for token in range(start, end):
-        put(stems, stem_of(tokens, token), at(stems, stem_of(tokens, token)) | side if side else 0)
+        stem = stem_of(tokens, token, context.words)
+        put(context.stems, stem, at(context.stems, stem) | side if side else 0)
 
 
 @subroutine
@@ -89,7 +93,7 @@ def survey(tokens: Tokens, start: int, end: int, other_side: int, context: Conte
     for token in range(start, end):
         said, is_own = (
             content_of(tokens, token, context.words),
-            not at(context.stems, stem_of(tokens, token)) & other_side,
+            not at(context.stems, stem_of(tokens, token, context.words)) & other_side,
         )
         terms += is_term(tokens, token, context.words)
         negations += roles_of(tokens, token, context.words) & NEGATION != 0

@@ -102,7 +102,7 @@ def _note_what_is_found(context: Context, part: int, is_whole: bool, found: np.v
             found["own_wording"] += weighted_information(metadata, token)
         if at(metadata.ask_start, part) <= token - first < at(metadata.ask_end, part):
             asked = at(metadata.information, token) / UNIT if is_formula else content
-            is_elsewhere = not is_formula and at(context.stems, stem_of(items, token)) & UNPAIRED
+            is_elsewhere = not is_formula and at(context.stems, stem_of(items, token, context.words)) & UNPAIRED
             found["ask"] += asked
             found["ask_lost"] += 0.0 if is_found or is_elsewhere else asked
 
@@ -132,18 +132,18 @@ def _compare_edited(context: Context, part: int, row: int, start: int, end: int,
     )
     left = max(min(start, before) - opening, at(text.first, row))
     right = min(max(end, after) + 2 * (length - close), at(text.first, row + 1))
-    mark_stems(items, first, first + length, IN_PART, context.stems)
-    mark_stems(text, left, right, IN_WINDOW, context.stems)
+    mark_stems(items, first, first + length, IN_PART, context)
+    mark_stems(text, left, right, IN_WINDOW, context)
     for token in range(left, right):
         if not (start <= token < end and at(context.work.taken, token)):
-            mark_stems(text, token, token + 1, UNPAIRED, context.stems)
+            mark_stems(text, token, token + 1, UNPAIRED, context)
     _note_gaps(context, part, row, before, after, found)
     if close == length and at(context.metadata.ends_sentence, part):
         rest = survey(text, after, _sentence_edge(context, row, after, 1, _LONGER_BY), IN_PART, context)
         found["continuation"] = rest.own_content + rest.own_numbers * CONTENT / UNIT
     _note_what_is_found(context, part, False, found)
-    mark_stems(items, first, first + length, 0, context.stems)
-    mark_stems(text, left, right, 0, context.stems)
+    mark_stems(items, first, first + length, 0, context)
+    mark_stems(text, left, right, 0, context)
 
 
 @subroutine

@@ -75,9 +75,8 @@ def _rephrases(context: Context, gap: Gap) -> bool:
     if gap.lost_end - gap.lost != gap.added_end - gap.added:
         return False
     for own, token in zip(range(gap.lost, gap.lost_end), range(gap.added, gap.added_end)):  # noqa: B905 (numba)
-        is_synonym = _contrast(items, own, words) != 0 and _contrast(items, own, words) == _contrast(text, token, words)
         is_framing = roles_of(items, own, words) & roles_of(text, token, words) & FRAMING
-        if not (is_synonym or is_framing or stem_of(items, own) == stem_of(text, token)):
+        if not (is_framing or stem_of(items, own, words) == stem_of(text, token, words)):
             return False
     return True
 

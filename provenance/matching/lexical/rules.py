@@ -157,8 +157,8 @@ def _common_template(match: Features) -> Mask:
 def _same_content(match: Features) -> Mask:
     """Only the words that frame the task differ, as "Write a function" and "Create a program" do."""
     is_same = match.has_no("lost", "added", "swaps") & (match.count("terms_found") >= match.count("terms"))
-    is_close = (match.share >= match.threshold) & (match.edits <= 1 - match.threshold + _ALLOWANCE / 2)
-    says_enough = match.is_sentence & (match.amount("content") >= 2.0)
+    is_close = (match.share >= match.threshold) & (match.edits <= 1 - match.threshold + _ALLOWANCE)
+    says_enough = match.is_sentence & (match.amount("content") > PHRASE)
     return match.is_question & ~match.is_copy & is_same & is_close & says_enough
 
 
