@@ -38,6 +38,9 @@ def test_a_hit_names_its_place_its_stage_and_whether_the_answer_leaked(tmp_path)
         "score": 1.0,
         "severity": "contaminated",
         "answer_leaked": True,
+        "match": "copy",
+        "part": "question",
+        "rule": "supported-copy",
     }
     assert [(hit["method"], hit["answer_leaked"]) for hit in hits[1:]] == [
         ("minhash", False),

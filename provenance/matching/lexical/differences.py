@@ -30,7 +30,8 @@ DIFFERENCES = np.dtype(
     [
         ("places", int),  # Where the two differ at all. Those that only rephrase are in none of the counts below.
         ("changed_terms", int),  # Places where other numbers, operators or formulas stand in for the part's.
-        ("loose_terms", int),  # Places where a number or a piece of a formula is only missing, or only added.
+        ("lost_terms", int),  # Places where a number or a piece of a formula is only missing.
+        ("added_terms", int),  # Places where one is only added.
         ("opposites", int),  # Places where a word stands in for its opposite, or a negation is added.
         ("lost_negations", int),  # Places where a negation is missing.
         ("changed_names", int),  # Places where one name stands in for another.
@@ -155,7 +156,8 @@ def _pair_whole(context: Context, part: int, start: int, end: int) -> None:
         letter = at(text.starts, start) + at(items.starts, own) - at(items.starts, first)
         while token < end and at(text.starts, token) < letter:
             token += 1
-        put(context.work.partner, own - first, token if token < end and at(text.starts, token) == letter else -1)
+        put(context.work.partner, own - first, token)
+        put(context.work.strength, own - first, token < end and at(text.starts, token) == letter)
 
 
 @kernel
@@ -169,8 +171,8 @@ def compare(windows: Ints, whole: int, context: Context, differences: Records) -
             _pair_whole(context, part, start, end)
         else:
             _compare_edited(context, part, row, start, end, found)
-        sides = (context.items, context.metadata.operators, part, context.text, context.source, row)
-        changed = changed_operators(*sides, context.work.partner, index < whole, context.words)
+        sides = (context.items, context.metadata.operators, part, context.text, context.source, row, end)
+        changed = changed_operators(*sides, context.work, index < whole, context.words)
         found["places"] += changed
         found["changed_terms"] += changed
         # No rule asks what a copy holds.

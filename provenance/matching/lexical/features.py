@@ -158,10 +158,17 @@ class Features:
         """Whether nothing but formatting differs."""
         return self.has_no("places") & ~self.is_of(FULL_TEXT)
 
+    @property
+    def is_fragment(self) -> Mask:
+        """Whether too little was found to say how the rest differs."""
+        return self.share < 0.5
+
     @cached_property
     def is_edited_throughout(self) -> Mask:
         """Whether words come and go all through the text, as they do in a disguised or a retold copy."""
-        slips = self.count("slips") + self.count("loose_terms") + self.count("lost_negations")
+        slips = (
+            self.count("slips") + self.count("lost_terms") * (self.count("slips") > 0) + self.count("lost_negations")
+        )
         edits = slips + self.count("swaps") + self.count("changed_names")
         needed = np.minimum(self.metadata.words[self.parts], self.length) // _WORDS_AN_EDIT
         return np.asarray((slips >= np.maximum(needed, 2)) | (edits >= np.maximum(needed + 1, 3)))
@@ -174,9 +181,10 @@ class Features:
     @cached_property
     def has_other_terms(self) -> Mask:
         """Whether numbers, operators or formulas differ, or the answer does."""
-        is_changed = self.count("changed_terms") + self.count("loose_terms") > 0
+        changes = self.count("changed_terms") + self.count("added_terms")
+        is_changed = changes + self.count("lost_terms") > 0
         # Dropping words from a formula can leave another operator between two terms.
-        is_chance = self.is_edited_throughout & (self.count("changed_terms") <= (self.count("slips") + 1) // 3)
+        is_chance = self.is_edited_throughout & (changes <= (self.count("slips") + 1) // 3)
         return (is_changed & ((self.count("new_numbers") > 0) | ~is_chance)) | self.has_other_answer
 
     @cached_property
@@ -218,7 +226,9 @@ class Features:
     def match(self, is_spared: Mask) -> Ints:
         """The kind of each match, as a place in MATCHES. One that a rule spared is not the same problem."""
         is_variant = is_spared | self.has_other_terms | self.says_the_opposite | (self.count("changed_names") > 0)
-        edited = np.where(is_variant, MATCHES.index("variant"), MATCHES.index("edited"))
+        edited = np.where(
+            is_variant & ~self.is_fragment & ~self.is_of(FULL_TEXT), MATCHES.index("variant"), MATCHES.index("edited")
+        )
         return np.where(self.is_copy, MATCHES.index("copy"), edited)
 
     @property

@@ -1,7 +1,8 @@
 """Telling a formula from words, and comparing the operators of two."""
 
 from provenance.compiled import at, inline, subroutine
-from provenance.core.arrays import Ints, Uints
+from provenance.core.arrays import Uints
+from provenance.matching.lexical.alignment import Workspace
 from provenance.matching.lexical.keys import NUMBER, SINGLE_LETTER, WORD
 from provenance.matching.lexical.notation import BANG, IMPLIED, MARK, MINUS, POINT, SIGN, WRITTEN
 from provenance.matching.lexical.operators import Source, operators_before
@@ -52,6 +53,13 @@ def _differ(items: Tokens, token: int, own: int, other: int, words: Vocabulary) 
     return bool(is_operand and (own ^ other) & SIGN and (own ^ other) & MINUS)
 
 
+@inline
+def _joins_numbers(tokens: Tokens, token: int, operators: int) -> bool:
+    """Whether the operators before a token make it and the one before more than the digits of one number."""
+    is_between_numbers = at(tokens.keys, token - 1) & 3 == NUMBER and at(tokens.keys, token) & 3 == NUMBER
+    return is_between_numbers and operators & (WRITTEN | POINT) != 0
+
+
 @subroutine
 def changed_operators(
     items: Tokens,
@@ -60,16 +68,26 @@ def changed_operators(
     text: Tokens,
     source: Source,
     row: int,
-    partner: Ints,
+    end: int,
+    work: Workspace,
     is_whole: bool,
     words: Vocabulary,
 ) -> int:
     """In how many places the text has other operators between the same tokens. None, if it has lost all its marks."""
     first, changed, marks = at(items.first, part), 0, 0
-    for place in range(1, at(items.first, part + 1) - first):
-        token = at(partner, place)
-        if token >= 0 and (is_whole or at(partner, place - 1) == token - 1):
+    length = at(items.first, part + 1) - first
+    for place in range(1, length):
+        token = at(work.partner, place)
+        if at(work.strength, place) and (is_whole or at(work.partner, place - 1) == token - 1):
             other = operators_before(source, text, row, token)
             marks |= other
             changed += _differ(items, first + place, at(operators, first + place), other, words)
+        elif is_whole:
+            changed += _joins_numbers(items, first + place, at(operators, first + place))
+    # A whole part is matched by its letters, so the text may also cut a number where the part does not.
+    for place in range(length if is_whole else 0):
+        following = at(work.partner, place + 1) if place + 1 < length else end
+        for token in range(at(work.partner, place) + at(work.strength, place), following):
+            other = operators_before(source, text, row, token)
+            changed, marks = changed + _joins_numbers(text, token, other), marks | other
     return changed if marks & MARK else 0

@@ -92,12 +92,12 @@ def _is_zeros(tokens: Tokens, token: int) -> bool:
 @subroutine
 def _without_zeros(context: Context, row: int, gap: Gap) -> Gap:
     """27.0 is 27."""
-    lost, added = gap.lost, gap.added
-    if lost < gap.lost_end and _is_zeros(context.items, lost) and at(context.metadata.operators, lost) & POINT:
-        lost += 1
-    if added < gap.added_end and _is_zeros(context.text, added):
-        added += operators_before(context.source, context.text, row, added) & POINT != 0
-    return Gap(lost, gap.lost_end, added, gap.added_end)
+    lost_end, added_end = gap.lost_end, gap.added_end
+    if gap.lost < lost_end and _is_zeros(context.items, lost_end - 1):
+        lost_end -= at(context.metadata.operators, lost_end - 1) & POINT != 0
+    if gap.added < added_end and _is_zeros(context.text, added_end - 1):
+        added_end -= operators_before(context.source, context.text, row, added_end - 1) & POINT != 0
+    return Gap(gap.lost, lost_end, gap.added, added_end)
 
 
 @subroutine
@@ -124,7 +124,8 @@ def _classify(context: Context, row: int, gap: Gap, old: Side, new: Side, found:
     elif old.negations and new.negations:
         found["slips"] += 1
     elif is_formula:
-        found["loose_terms"] += 1
+        found["added_terms"] += new.terms > 0
+        found["lost_terms"] += new.terms == 0
     elif (old.own_content and new.own_content) or (old.content and new.content and old.tokens == new.tokens == 1):
         capitals = at(context.metadata.operators, gap.lost) & operators_before(
             context.source, context.text, row, gap.added
@@ -132,6 +133,8 @@ def _classify(context: Context, row: int, gap: Gap, old: Side, new: Side, found:
         is_name = capitals & CAPITAL != 0 and min(old.own_content, new.own_content) * UNIT >= RARE
         found["changed_names"] += is_name
         found["swaps"] += not is_name
+        # Two words that have changed places are both still there, and neither where it mattered.
+        found["lost"] += 0.0 if old.own_content or new.own_content else old.content
     else:
         found["slips"] += 1
 

@@ -4,7 +4,7 @@ from provenance.compiled import at, equal_to, escaped_code_point, hex_digit, in_
 from provenance.core.arrays import Bytes, Ints, Uints
 from provenance.matching.lexical.folding import Folding
 
-SPACE = 32
+SPACE, _LESS_THAN = b" <"
 _INVISIBLE = 0x200B
 
 # An attribute or a link target with more than this could hide a question, so it stays text.
@@ -103,7 +103,7 @@ def _tag(data: Bytes, start: int, end: int, table: Folding) -> tuple[int, int]:
         or name_end >= end
         or not (at(data, name_end) <= SPACE or at(data, name_end) == 47 or at(data, name_end) == 62)
     ):
-        return start, SPACE
+        return start, _LESS_THAN
     position = name_end
     while True:
         while position < end and (at(data, position) <= SPACE or at(data, position) == 47):
@@ -115,10 +115,10 @@ def _tag(data: Bytes, start: int, end: int, table: Folding) -> tuple[int, int]:
             position += 1
         # Without a quoted value this is mathematics, such as `a<b and c>d`.
         if position == attribute or position + 1 >= end or at(data, position) != 61:
-            return start, SPACE
+            return start, _LESS_THAN
         quote = at(data, position + 1)
         if quote != 34 and quote != 39:
-            return start, SPACE
+            return start, _LESS_THAN
         position = _end_of_trivia(data, position + 2, end, quote) + 1
         if position == 0:
             return name_end, SPACE

@@ -222,5 +222,6 @@ def judge(matches: Features) -> Judgements:
     applies = np.array([rule.applies(matches) for rule in RULES])
     deciding, is_near = applies.argmax(axis=0), applies[-1]
     is_condemned = applies.any(axis=0) & np.array([rule.severity == CONTAMINATED for rule in RULES])[deciding]
+    deciding[matches.is_fragment & ~is_condemned] = len(RULES) - 1
     severity = np.select([is_condemned, is_near], [CONTAMINATED, SUSPECT], CLEAN)
     return Judgements(severity, deciding, matches.match(~is_condemned & (deciding < len(RULES) - 1)))
