@@ -15,6 +15,8 @@ import numpy as np
 from provenance.core.arrays import Bytes, Ints, Records
 from provenance.core.items import Item
 from provenance.matching.interface import CONTAMINATED, SUSPECT, Matcher, Searcher
+from provenance.matching.lexical.notation import IMPLIED, WRITTEN
+from provenance.matching.lexical.operators import operators_in
 from provenance.matching.lexical.tokens import Tokeniser
 from provenance.matching.twins import Twins
 
@@ -28,8 +30,6 @@ _WRAPPER = 16
 _PHRASE = 3
 # The phrases that an answer or a passage needs to point to the item. Any solution may come across `\frac{1}{2}`.
 _TELLING_PHRASES = 8
-# Folding drops these, and a twin may differ from its item by one of them alone.
-_SIGN = re.compile(rb"[-+*/^=<>!]")
 # What many copies strip: GSM8K's calculator notes and MATH's figure code.
 _ASIDE = re.compile(r"<<[^<>\n]*>>|\[asy\].*?\[/asy\]", re.S)
 
@@ -42,8 +42,11 @@ class _Text:
     """A text as folded tokens."""
 
     def __init__(self, tokeniser: Tokeniser, content: bytes) -> None:
-        tokens = tokeniser.split(np.frombuffer(bytearray(content), np.uint8), np.array([0]), np.array([len(content)]))
+        data, ends = np.frombuffer(bytearray(content), np.uint8), np.array([len(content)])
+        tokens = tokeniser(data, np.array([0]), ends)
         self.content, self.count = content, len(tokens.starts) - 1
+        # A twin may differ from its item by one operator alone.
+        self._operators = operators_in(tokeniser, tokens, data, ends) & (WRITTEN | IMPLIED)
         self._starts = tokens.starts.astype(np.int64)
         self.letters = tokens.letters[: self._starts[-1]].tobytes()
         # The byte at which each token starts, and then the text's end.
@@ -56,8 +59,8 @@ class _Text:
         """These tokens, with the signs between them."""
         words = []
         for token in range(first, end):
-            start = self.origins[token - 1] if token else 0
-            words += [*_SIGN.findall(self.content, start, self.origins[token]), self.word(token)]
+            sign = self._operators[token]
+            words += [sign.tobytes(), self.word(token)] if sign else [self.word(token)]
         return words
 
     def places_of(self, letters: bytes, touching: _Span) -> Iterator[_Span]:

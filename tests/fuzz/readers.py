@@ -8,13 +8,17 @@ import numpy as np
 
 from provenance.core.items import BenchmarkSplit, Item
 from provenance.files.locate import DataFile
-from provenance.matching.lexical.building import load_index
+from provenance.matching.lexical.building import _build, load_index
+from provenance.matching.lexical.index import index_from
 from provenance.matching.lexical.searcher import Searcher
 from provenance.matching.settings import Settings
 from provenance.rows.layout import layout_of
 from provenance.rows.reader import ChunkReader
+from provenance.rows.row_text import FIELD_END
 from provenance.scanning.hits import findings_in, hits_of
 from tests.fuzz.driver import target
+from tests.matching.test_notation_and_stock import LATEX, SPELLINGS
+from tests.matching.test_rules import CASES, TESTS
 from tests.rows.test_fast_and_tolerant_paths import rows_of
 from tests.rows.test_files_people_bring import FORMS
 from tests.samples import FERRY, FERRY_SOLUTION, ITEMS, KILN, PROSE
@@ -23,13 +27,16 @@ MARKUP = [
     f'<p class="a">{FERRY.replace(" ", "<b> </b>")}</p><!-- {KILN} --> &amp;lt; &#x41; [a](https://example.org/a%20b)',
     json.dumps({"q": f"{KILN}\n渡轮48箱 ﷺ ㍿ é😀"}) + FERRY.replace(" ", "") + FERRY_SOLUTION,
     f"{PROSE}\nWhich of the following is true?\nA. Basalt floats on brine\nB. Pumice forms from frothy lava\nAnswer: B",
+    LATEX.replace("27", "27.0") + "\n#### 4\nThe answer is \\boxed{2.50} " + "".join(SPELLINGS[1:]),
+    FERRY.replace("48", "sixty").replace("trades", "never trdaes").replace("lighthouse", "Quay, not 1,000 - 2") + TESTS,
 ]
 
 
 @cache
 def searcher():
     items = [Item(each["id"], (each["question"],), choices=tuple(each.get("choices", ()))) for each in ITEMS]
-    items.append(Item("solved", ("How many?",), answers=(FERRY_SOLUTION,)))
+    items.append(Item("solved", ("How many?",), answers=(FERRY_SOLUTION,), tests=TESTS))
+    items.append(Item("latex", (LATEX,), answers=("4",)))
     settings = Settings(any_ngram=True)
     return Searcher(load_index([BenchmarkSplit("quiz", "test", "fuzz", lambda: items)], settings), settings)
 
@@ -75,3 +82,15 @@ def markup(data, _):
     assert alone.tolist() == followed.tolist()
     assert all(0 <= start < end <= len(data) for start, end in alone[["start", "end"]].tolist())
     return alone[["item", "method", "severity"]].tolist()
+
+
+@target(lambda: [*SPELLINGS, *(case[0] for case in CASES.values() if isinstance(case[0], str))])
+def item_text(data, _):
+    """Any text can be an item, and one that is said to be checkable is found when it is copied."""
+    text, settings = data.decode(errors="replace"), Settings()
+    item = Item("fuzzed", (text,), answers=(text[-20:],))
+    index = index_from("fuzz", _build([BenchmarkSplit("quiz", "test", "fuzz", lambda: [item])], settings))
+    row = np.frombuffer(bytearray(text.strip().encode() + bytes([FIELD_END])), np.uint8)
+    found = Searcher(index, settings).search(row, np.array([0]), np.array([len(row)]))
+    assert not index.is_checkable[0] or len(found)
+    return found[["severity", "rule"]].tolist()

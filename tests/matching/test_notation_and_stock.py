@@ -51,7 +51,15 @@ def test_latex_that_has_lost_its_backslashes_or_its_spaces_is_still_a_copy(tmp_p
 
 
 def test_an_operator_a_sign_or_a_point_makes_a_variant_and_formatting_does_not(tmp_path):
-    same = [("1,500", "1500"), ("40", "40.00"), ("3x + 2y", "3*x+2*y"), ("y/4", r"\frac{y}{4}"), ("<", "&lt;")]
+    same = [
+        ("1,500", "1500"),
+        ("40", "40.00"),
+        ("3x + 2y", "3*x+2*y"),
+        ("y/4", r"\frac{y}{4}"),
+        ("<", "&lt;"),
+        ("0.25", "0.250"),
+        ("x < 40", "x\n> < 40"),
+    ]
     other = [("+", "-"), ("<", "≤"), (">", "<"), ("-7", "7"), ("y/4", "y*4"), ("0.25", "0, 25"), ("40", "40.5")]
     other += [("12", "1.2"), ("0.25", "025"), ("12", "-12"), ("Two", "Three"), ("largest", "smallest")]
     assert kinds(tmp_path, [SUM.replace(*change) for change in same], SUM) == ["copy"] * len(same)
@@ -60,7 +68,7 @@ def test_an_operator_a_sign_or_a_point_makes_a_variant_and_formatting_does_not(t
 
 
 def test_a_tab_or_a_line_end_before_a_word_is_white_space():
-    for text in ("one  \tan apple", "one\n\tan apple", "one\nan apple", r"one\nan apple"):
+    for text in ("one  \tan apple", "one\tan apple", "one\n\tan apple", "one\nan apple", r"one\nan apple"):
         assert [word for word, _, _ in words_of(text + " " * 200)] == ["one", "an", "apple"]
 
 
@@ -77,9 +85,8 @@ def test_commands_are_read_alike_in_blocks_and_byte_by_byte(text):
 
 @pytest.mark.parametrize(("answer", "said"), [("27.0", "27"), ("027", "27"), ("27", "27.0"), ("2.50", "2.5")])
 def test_an_answer_is_the_same_with_or_without_its_zeros(tmp_path, answer, said):
-    _, hits = scan_rows(
-        tmp_path, [f"{KILN} It is {said}.", f"{KILN} It is 270."], [{"question": KILN, "answer": answer}]
-    )
+    rows = [f"{KILN} It is {said}.", f"{KILN} It is 270."]
+    _, hits = scan_rows(tmp_path, rows, [{"question": KILN, "answer": answer}])
     assert [hit["answer_leaked"] for hit in hits] == [True, False]
 
 
@@ -88,7 +95,8 @@ def test_an_answer_is_the_same_with_or_without_its_zeros(tmp_path, answer, said)
     [
         " Show that it is 6.",
         " Express your answer as a common fraction.",
-        r" $\textbf{(A)}\ 1 \qquad \textbf{(B)}\ 2 \qquad \textbf{(C)}\ 3 \qquad \textbf{(D)}\ 5 \qquad \textbf{(E)}\ 8$",
+        r" $\textbf{(A)}\ 1 \qquad \textbf{(B)}\ 2 \qquad \textbf{(C)}\ 3 "
+        r"\qquad \textbf{(D)}\ 5 \qquad \textbf{(E)}\ 8$",
         " The answer can be written as $p/q$, where $p$ and $q$ are coprime positive integers, and no prime divides "
         "both of them. Find $p + q$.",
         '\n[asy]\nunitsize(3cm); draw(unitcircle, heavygreen); label("$kiln$", origin, SW); dot((1,0));\n[/asy]',
@@ -132,3 +140,33 @@ def test_an_item_is_clean_only_if_its_verbatim_question_would_have_been_condemne
 def test_cutting_stock_never_invents_or_empties_a_question(text):
     assert "".join(sentence[0] for sentence in sentences_of(text)) == text
     assert set(problem_in(text).text) <= set(text) and bool(problem_in(text).text.strip()) == bool(text.strip())
+
+
+@pytest.mark.parametrize(
+    ("question", "row"),
+    [
+        (
+            "Which of the following is true? (A) Basalt floats on brine (B) Pumice forms from frothy lava (C) Chalk is "
+            "volcanic glass (D) Slate is soluble (E) Flint burns",
+            "Which of the following is true?\n1. Flint burns\n2. Slate is soluble\n3. Chalk is volcanic glass\n"
+            "4. Pumice forms from frothy lava\n5. Basalt floats on brine",
+        ),
+        (
+            "Let x = 3. Write the answer to 17x^3 + 245x^2 - 1911x divided by the number of petals on a trillium.",
+            "Let x be 3. Write the answer to 17x^3 + 245x^2 - 1911x divided by the number of petals on a trillium.",
+        ),
+        (r"Evaluate $(i/2)^2$. Show that it is -\frac{1}{4}.",) * 2,
+        (
+            "Find $17^{-1}$ modulo 83. Express your answer as a residue from 0 to 82. (Use the fact that 17 * 5 = 85.)",
+            "Find $17^{-1}$ modulo 83. Express your answer as a residue from 0 to 82. (Use fact that 17 * 5 = 85.)",
+        ),
+    ],
+)
+def test_what_only_looks_like_stock_is_not_lost(tmp_path, question, row):
+    assert contaminated(scan_rows(tmp_path, [row], [{"id": "q", "question": question}])[1]) == [(0, "q")]
+
+
+def test_a_closing_show_that_is_the_problem_if_nothing_else_is_asked(tmp_path):
+    set_up = "Let $G$ be a finite group of order $p^2q$, where $p$ and $q$ are distinct primes. "
+    item = {"question": set_up + "Show that it is solvable and has a normal Sylow subgroup."}
+    assert not contaminated(scan_rows(tmp_path, [set_up + "Count its conjugacy classes."], [item])[1])

@@ -19,6 +19,7 @@ STEM = "Which material would a beekeeper on a windy headland choose to insulate 
 OWN_CHOICES = ["sheets of cork", "loose gravel", "copper foil", "wet sand"]
 OTHER_CHOICES = ["bales of straw", "window glass", "iron filings", "river clay"]
 SIGNED = "A glazier cuts a pane whose width in inches is the larger root of $x^2 {} 14x = 51$. How wide is her pane?"
+BOUNDED = "A cooper may hoop any barrel whose girth $x$ and height $y$ obey $x {} 17y$. How many can he hoop at dusk?"
 TIDES = (
     "A harbour pilot logs 17 high tides in a notebook and 23 on a slate. How many tides has the pilot logged in all?"
 )
@@ -27,6 +28,7 @@ TEST = [
     {"id": "extended", "question": KILN + " Count dozens.", "answer": "9"},
     {"id": "stem", "question": STEM, "choices": OWN_CHOICES, "answer": "A"},
     {"id": "signed", "question": SIGNED.format("-"), "answer": "17"},
+    {"id": "bounded", "question": BOUNDED.format(r"\le"), "answer": "17"},
     {"id": "part", "question": TIDES, "answer": "40"},
 ]
 TRAIN = [
@@ -34,6 +36,7 @@ TRAIN = [
     {"question": KILN, "answer": "108"},
     {"question": STEM, "choices": OTHER_CHOICES, "answer": "A"},
     {"question": SIGNED.format("+"), "answer": "3"},
+    {"question": BOUNDED.format(r"\ge"), "answer": "5"},
     {"question": TIDES + "\nThen halve that, since the slate was left out in the rain.", "answer": "20"},
 ]
 EDITED = FERRY.replace("crates", "wooden crates", 1).replace("The cook", "The hungry cook")

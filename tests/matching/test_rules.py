@@ -154,3 +154,35 @@ def test_a_hit_names_the_part_that_was_found(tmp_path):
         ("answer", "copy"),
         ("tests", "copy"),
     ]
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        "",
+        " Think carefully and explain your reasoning",
+        ". The answer is 9",
+        ". The answer is 41",
+        ".\n\n#### 1. Set up\nComplete the square.",
+        ".\nAnswer:\n1. First complete the square.",
+    ],
+)
+def test_nothing_that_follows_a_lightly_edited_copy_spares_it(tmp_path, after):
+    question = "Find the least value of $x^2 + 14x + 58$ as $x$ ranges over all of the real numbers"
+    rows = [question.replace(*edit) + after for edit in (("all of the", "all"), ("ranges", "rnages"), ("Find", "Give"))]
+    _, hits = scan_rows(tmp_path, rows, [{"question": question + ".", "answer": "9"}])
+    assert [(hit["severity"], hit["match"]) for hit in hits] == [("contaminated", "edited")] * 3
+
+
+def test_an_item_s_choices_show_that_a_reworded_stem_is_its_own(tmp_path):
+    stem = "Which best explains why the Senate opposed the land reforms of Tiberius?"
+    choices = ["They threatened aristocratic estates", "They taxed imported grain", "They disbanded the legions"]
+    reworded = stem.replace("land reforms", "agrarian statutes")
+    _, hits = scan_rows(tmp_path, [reworded, "\n".join([reworded, *choices])], [{"question": stem, "choices": choices}])
+    assert [hit["severity"] for hit in hits] == ["suspect", "contaminated"]
+
+
+def test_a_match_is_judged_alike_at_the_very_start_of_a_batch(tmp_path):
+    row = INEQUALITY[INEQUALITY.index("b + c - a") :] + " for any triangle"
+    first, second = scan_rows(tmp_path, [row, row], [{"question": INEQUALITY}])[1]
+    assert first | {"row": 1, "line": 2} == second

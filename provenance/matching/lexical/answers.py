@@ -19,6 +19,7 @@ ANSWERS = np.dtype([("is_same", bool), ("is_other", bool)])
 _FINAL_TOKENS = 10
 # A model's answer comes after its reasoning, within this many tokens.
 _REASONING = 2000
+_LINE_FEED = ord("\n")
 _BOXED, _ANSWER, _IS, _HASHES = (int.from_bytes(word, "little") for word in (b"boxed", b"answer", b"is", b"### "))
 
 
@@ -34,17 +35,28 @@ def _is_field(data: Bytes, start: int, end: int, row_end: int) -> bool:
     return at(data, start - 1) == FIELD_END and end < row_end and at(data, end) == FIELD_END
 
 
+@inline
+def _ends_line(data: Bytes, start: int, end: int) -> bool:
+    for position in range(start, end):  # noqa: SIM110 (numba has no generators)
+        if at(data, position) in (_LINE_FEED, FIELD_END):
+            return True
+    return False
+
+
 @subroutine
 def _starts_answer(text: Tokens, source: Source, row: int, token: int) -> bool:
     """After `\\boxed`, "answer is" or `####`, or as a field of its own. At least two tokens come before it."""
     before = _spelling(text, token - 1)
     if at(text.keys, token) & 3 != NUMBER:
         return False
-    if before in (_BOXED, _ANSWER) or (before == _IS and _spelling(text, token - 2) == _ANSWER):
+    if before == _BOXED or (before == _IS and _spelling(text, token - 2) == _ANSWER):
         return True
     start = at(source.origins, token) & ORIGIN_MASK
     end = start + at(text.starts, token + 1) - at(text.starts, token)
-    is_marked = start >= 8 and load8(source.data, start - 8) >> 32 == _HASHES
+    is_marked = before == _ANSWER or (start >= 8 and load8(source.data, start - 8) >> 32 == _HASHES)
+    # With words after it on its line, the number is that of a heading or a step.
+    if is_marked and token + 1 < at(text.first, row + 1) and at(text.keys, token + 1) & 3 != NUMBER:
+        is_marked = _ends_line(source.data, end, at(source.origins, token + 1) & ORIGIN_MASK)
     return is_marked or _is_field(source.data, start, end, at(source.ends, row))
 
 

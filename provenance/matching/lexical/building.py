@@ -8,17 +8,16 @@ from itertools import islice
 import numpy as np
 import xxhash
 
-from provenance.core.arrays import Floats, Ints, Uints
+from provenance.core.arrays import Floats, Ints, Mask, Uints
 from provenance.core.errors import InputError
 from provenance.core.items import BenchmarkSplit, Item
 from provenance.matching.lexical import boilerplate, minhash
 from provenance.matching.lexical.array_cache import Arrays, cached_arrays
 from provenance.matching.lexical.checkable import checkable_items
-from provenance.matching.lexical.folding import folding
 from provenance.matching.lexical.index import Index, Metadata, flattened, index_from
 from provenance.matching.lexical.information import information_of
 from provenance.matching.lexical.keys import ANCHOR_LETTERS, CHARACTER
-from provenance.matching.lexical.operators import Source, find_operators
+from provenance.matching.lexical.operators import operators_in
 from provenance.matching.lexical.parts import ANSWER, CHOICE, FULL_TEXT, PASSAGE, QUESTION, SPELLING, TESTS, parts_of
 from provenance.matching.lexical.quotes import Quotes, packed_quotes
 from provenance.matching.lexical.shingles import hash_anchors, hash_ngrams
@@ -50,8 +49,7 @@ def _batch_columns(items: list[Item], prompt: frozenset[str], tokeniser: Tokenis
     parts = [part for own in by_item for part in own]
     tokens, offsets = tokeniser.of_texts([part.text for part in parts])
     data = np.frombuffer(bytearray("".join(part.text for part in parts).encode("utf-8", "replace")), np.uint8)
-    operators = np.empty(len(tokens.keys), np.uint16)
-    find_operators(Source(data, offsets[1:], tokeniser.flagged_origins, folding()), tokens, operators)
+    operators = operators_in(tokeniser, tokens, data, offsets[1:])
     information = information_of(tokens, operators)
     summary = {name: np.empty(len(parts), np.int64) for name in ("exact", "shape", "numbers", "total")}
     boilerplate.summarise(tokens, information, *summary.values())
@@ -76,6 +74,7 @@ def _batch_columns(items: list[Item], prompt: frozenset[str], tokeniser: Tokenis
         "lengths": np.diff(tokens.first),
         "kind": np.array([part.kind for part in parts], np.uint8),
         "is_right_choice": np.array([part.is_right_choice for part in parts], np.uint8),
+        "is_whole_only": np.array([part.is_whole_only for part in parts], bool),
         "ends_sentence": np.array([part.ends_sentence for part in parts], np.uint8),
         "operators": operators,
         **{f"{span}_start": token_at(span, 0) for span in ("context", "ask")},
@@ -138,7 +137,7 @@ def _renumberings(columns: Arrays, item: Ints) -> Ints:
     return np.bincount(wording[one_of_each])[wording].astype(np.int32)
 
 
-def _sought_parts(tokens: Tokens, metadata: Metadata) -> tuple[Ints, Ints]:
+def _sought_parts(tokens: Tokens, metadata: Metadata, is_whole_only: Mask) -> tuple[Ints, Ints]:
     """The parts that are sought whole, and those that are also sought with edits."""
     kind, item, lengths = metadata.kind, metadata.item, np.diff(tokens.first)
     letters = np.diff(tokens.starts[tokens.first].astype(np.int64))
@@ -150,7 +149,9 @@ def _sought_parts(tokens: Tokens, metadata: Metadata) -> tuple[Ints, Ints]:
     spare = spare[np.argsort(-letters[spare], kind="stable")]
     is_sought = is_question | is_solution
     is_sought[spare[np.unique(item[spare], return_index=True)[1]]] = True
-    return np.flatnonzero(is_sought), np.flatnonzero((is_question | is_solution) & (lengths >= _EDITABLE_TOKENS))
+    return np.flatnonzero(is_sought), np.flatnonzero(
+        (is_question | is_solution) & (lengths >= _EDITABLE_TOKENS) & ~is_whole_only
+    )
 
 
 def _count_sharers(tokens: Tokens, columns: Arrays, item: Ints, parts: Ints) -> Uints:
@@ -225,7 +226,7 @@ def _build(splits: Sequence[BenchmarkSplit], settings: Settings) -> Arrays:
         first_part=np.concatenate([[0], np.cumsum(columns["part_counts"])]),
         **{name: columns[name] for name in Metadata._fields if name in columns},
     )
-    sought, editable = _sought_parts(tokens, metadata)
+    sought, editable = _sought_parts(tokens, metadata, columns["is_whole_only"])
     sharers = _count_sharers(tokens, columns, item, sought)
     spellings = np.flatnonzero((kind == SPELLING) & (np.diff(tokens.starts[tokens.first]) >= ANCHOR_LETTERS))
     boilerplate.weigh(tokens, sought, sharers, metadata.weight)

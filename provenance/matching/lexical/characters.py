@@ -72,7 +72,9 @@ def _may_be_eaten(data: Bytes, position: int, name: int) -> bool:
         return True
     if position < 2 or _TAB <= at(data, position - 1) <= _RETURN:
         return False
-    if name in (_TAN, _TO) and max(at(data, position - 2), at(data, position - 1)) <= SPACE:
+    # "an" and "o" are words, where they follow a word or a gap.
+    low, high = min(at(data, position - 2), at(data, position - 1)), max(at(data, position - 2), at(data, position - 1))
+    if name in (_TAN, _TO) and (high <= SPACE or (low | SPACE >= _A and high | SPACE <= _Z)):
         return False
     return position + 2 < len(data) and at(data, position + 1) | at(data, position + 2) << 8 in _AFTER_TAB
 

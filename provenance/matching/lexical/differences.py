@@ -20,7 +20,7 @@ from provenance.matching.lexical.content import (
 from provenance.matching.lexical.formulas import changed_operators, is_term, roles_of
 from provenance.matching.lexical.gaps import Gap, note_gap
 from provenance.matching.lexical.keys import NUMBER
-from provenance.matching.lexical.notation import STOP
+from provenance.matching.lexical.notation import CAPITAL, STOP
 from provenance.matching.lexical.operators import operators_before
 from provenance.matching.lexical.screen import END, PART, START, TEXT, WINDOW_COLUMNS
 from provenance.matching.lexical.vocabulary import FIELD, UNIT
@@ -109,6 +109,28 @@ def _note_what_is_found(context: Context, part: int, is_whole: bool, found: np.v
 
 
 @subroutine
+def _unpair_stray_close(context: Context, first: int, length: int) -> None:
+    """A lone small word that ends the match early is more likely from the row's next sentence."""
+    partner, last = context.work.partner, length - 1
+    while last > 0 and at(partner, last) < 0:
+        last -= 1
+    is_lone = 0 < last < length - 1 and at(partner, last - 1) != at(partner, last) - 1
+    if is_lone and not content_of(context.items, first + last, context.words):
+        put(context.work.taken, at(partner, last), 0)
+        put(context.work.strength, last, 0)
+        put(partner, last, -1)
+
+
+@subroutine
+def _starts_sentence(context: Context, row: int, token: int) -> bool:
+    """A capital shows a new sentence even where the stop has been left out."""
+    if token >= at(context.text.first, row + 1):
+        return True
+    is_capital = operators_before(context.source, context.text, row, token) & CAPITAL != 0
+    return is_capital and not is_term(context.text, token, context.words)
+
+
+@subroutine
 def _compare_edited(context: Context, part: int, row: int, start: int, end: int, found: np.void) -> None:
     items, text, partner = context.items, context.text, context.work.partner
     first, length = at(items.first, part), at(items.first, part + 1) - at(items.first, part)
@@ -119,6 +141,7 @@ def _compare_edited(context: Context, part: int, row: int, start: int, end: int,
         paired += at(partner, place) >= 0
     if same < paired < length and pair_tokens(items, part, text, start, end, True, context.work) <= same:
         pair_tokens(items, part, text, start, end, False, context.work)
+    _unpair_stray_close(context, first, length)
     opening, close = 0, length
     while opening < length and at(partner, opening) < 0:
         opening += 1
@@ -139,7 +162,7 @@ def _compare_edited(context: Context, part: int, row: int, start: int, end: int,
         if not (start <= token < end and at(context.work.taken, token)):
             mark_stems(text, token, token + 1, UNPAIRED, context)
     _note_gaps(context, part, row, before, after, found)
-    if close == length and at(context.metadata.ends_sentence, part):
+    if close == length and at(context.metadata.ends_sentence, part) and not _starts_sentence(context, row, after):
         rest = survey(text, after, _sentence_edge(context, row, after, 1, _LONGER_BY), IN_PART, context)
         found["continuation"] = rest.own_content + rest.own_numbers * CONTENT / UNIT
     _note_what_is_found(context, part, False, found)

@@ -115,7 +115,7 @@ class Features:
     @cached_property
     def changed_share(self) -> Floats:
         """The share of the part's tokens that are other numbers, operators or formulas."""
-        return np.minimum(np.maximum(self.count("changed_terms"), self.count("new_numbers")) / self.length, 1)
+        return np.minimum(np.maximum(self.count("changed_terms"), self.count("new_numbers")) / self.length.clip(1), 1)
 
     @cached_property
     def beside(self) -> Floats:
@@ -135,8 +135,8 @@ class Features:
 
     @cached_property
     def is_sentence(self) -> Mask:
-        """Whether the part is long enough to be known after edits."""
-        return np.asarray(self.length >= min(self.settings.ngram_size, _SENTENCE_TOKENS))
+        """Whether the part is long enough to be known after edits. A number counts twice."""
+        return np.asarray(self.length + self.numbers >= min(self.settings.ngram_size, _SENTENCE_TOKENS))
 
     @property
     def is_posed(self) -> Mask:
@@ -205,8 +205,9 @@ class Features:
 
     @cached_property
     def has_other_answer(self) -> Mask:
-        """Whether the row states another final answer. For a copy, that is merely a wrong one."""
-        return np.asarray(self.answers["is_other"] & ~self.is_copy)
+        """Whether the row states another final answer. Where the question says nothing new, that is a wrong one."""
+        says_the_same = self.has_no("changed_terms", "added_terms", "lost_terms", "opposites", "swaps", "added")
+        return np.asarray(self.answers["is_other"] & ~says_the_same)
 
     @cached_property
     def item_has_choices(self) -> Mask:
@@ -217,6 +218,11 @@ class Features:
     def has_its_choices(self) -> Mask:
         """Whether the item's choices are near."""
         return self.support("choices") >= _MOST_CHOICES
+
+    @cached_property
+    def is_confirmed(self) -> Mask:
+        """Whether the item's answer, or choices that could be no other question's, show which problem is meant."""
+        return self.has_its_answer | (self.has_its_choices & (self.support("choice_information") >= _STORY))
 
     @cached_property
     def has_other_choices(self) -> Mask:

@@ -78,7 +78,7 @@ def changed_operators(
     length = at(items.first, part + 1) - first
     for place in range(1, length):
         token = at(work.partner, place)
-        if at(work.strength, place) and (is_whole or at(work.partner, place - 1) == token - 1):
+        if at(work.strength, place) and (is_whole or 0 <= at(work.partner, place - 1) == token - 1):
             other = operators_before(source, text, row, token)
             marks |= other
             changed += _differ(items, first + place, at(operators, first + place), other, words)

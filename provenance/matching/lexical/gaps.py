@@ -16,6 +16,7 @@ from provenance.matching.lexical.content import (
     survey,
 )
 from provenance.matching.lexical.formulas import roles_of
+from provenance.matching.lexical.keys import WORD
 from provenance.matching.lexical.notation import CAPITAL, POINT
 from provenance.matching.lexical.operators import operators_before
 from provenance.matching.lexical.tokens import Tokens, same_letters
@@ -23,6 +24,8 @@ from provenance.matching.lexical.vocabulary import FRAMING, GROUPS_A_LINE, NUMER
 
 # A gap of more tokens than this is a rewording, in which no one word stands in for another.
 _PHRASE = 3
+# In letters. Shorter words are often a letter away from other words.
+_LONG_WORD = 5
 _NEGATING_PREFIXES = tuple(int.from_bytes(prefix, "little") for prefix in (b"un", b"in", b"im", b"ir", b"non", b"dis"))
 _ZERO = ord("0")
 
@@ -69,6 +72,23 @@ def _opposed_word(context: Context, gap: Gap) -> int:
 
 
 @subroutine
+def _is_typo(items: Tokens, own: int, text: Tokens, token: int) -> bool:
+    """Whether two long words differ in one letter, or in the order of two."""
+    start, end = at(items.starts, own), at(items.starts, own + 1)
+    other, other_end = at(text.starts, token), at(text.starts, token + 1)
+    if at(items.keys, own) & 3 != WORD or min(end - start, other_end - other) < _LONG_WORD:
+        return False
+    while start < end and other < other_end and at(items.letters, start) == at(text.letters, other):
+        start, other = start + 1, other + 1
+    while start < end and other < other_end and at(items.letters, end - 1) == at(text.letters, other_end - 1):
+        end, other_end = end - 1, other_end - 1
+    if end - start == other_end - other == 2:
+        is_crossed = at(items.letters, start) == at(text.letters, other + 1)
+        return is_crossed and at(items.letters, start + 1) == at(text.letters, other)
+    return max(end - start, other_end - other) <= 1
+
+
+@subroutine
 def _rephrases(context: Context, gap: Gap) -> bool:
     """Whether each word has its like on the other side: "Write" and "Create", "five" and "5", "root" and "roots"."""
     items, text, words = context.items, context.text, context.words
@@ -76,7 +96,9 @@ def _rephrases(context: Context, gap: Gap) -> bool:
         return False
     for own, token in zip(range(gap.lost, gap.lost_end), range(gap.added, gap.added_end)):  # noqa: B905 (numba)
         is_framing = roles_of(items, own, words) & roles_of(text, token, words) & FRAMING
-        if not (is_framing or stem_of(items, own, words) == stem_of(text, token, words)):
+        if not (
+            is_framing or _is_typo(items, own, text, token) or stem_of(items, own, words) == stem_of(text, token, words)
+        ):
             return False
     return True
 
@@ -101,11 +123,25 @@ def _without_zeros(context: Context, row: int, gap: Gap) -> Gap:
 
 
 @subroutine
-def _is_respaced(items: Tokens, text: Tokens, gap: Gap) -> bool:
-    start, other = at(items.starts, gap.lost), at(text.starts, gap.added)
-    length = at(items.starts, gap.lost_end) - start
-    is_as_long = length == at(text.starts, gap.added_end) - other
-    return is_as_long and same_letters(items.letters, start, text.letters, other, length)
+def _significant_letters(tokens: Tokens, first: int, end: int, operators: int) -> int:
+    """How many letters these tokens have, given the operators before the last. 2.50 is 2.5."""
+    last = at(tokens.starts, end)
+    while operators & POINT and last > at(tokens.starts, end - 1) and at(tokens.letters, last - 1) == _ZERO:
+        last -= 1
+    return last - at(tokens.starts, first)
+
+
+@subroutine
+def _is_respaced(context: Context, row: int, gap: Gap) -> bool:
+    items, text = context.items, context.text
+    if gap.lost == gap.lost_end or gap.added == gap.added_end:
+        return gap.lost == gap.lost_end and gap.added == gap.added_end
+    own = at(context.metadata.operators, gap.lost_end - 1)
+    other = operators_before(context.source, text, row, gap.added_end - 1)
+    length = _significant_letters(items, gap.lost, gap.lost_end, own)
+    if (own ^ other) & POINT or length != _significant_letters(text, gap.added, gap.added_end, other):
+        return False
+    return same_letters(items.letters, at(items.starts, gap.lost), text.letters, at(text.starts, gap.added), length)
 
 
 @subroutine
@@ -143,7 +179,7 @@ def _classify(context: Context, row: int, gap: Gap, old: Side, new: Side, found:
 def note_gap(context: Context, part: int, row: int, gap: Gap, found: np.void) -> None:
     """Add the gap to the DIFFERENCES in `found`."""
     gap = _without_zeros(context, row, gap)
-    if _is_respaced(context.items, context.text, gap):
+    if _is_respaced(context, row, gap):
         return
     found["places"] += 1
     if _rephrases(context, gap):

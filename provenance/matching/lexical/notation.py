@@ -35,8 +35,6 @@ _SYMBOLS = {
     "⊆": "subset subseteq",
     "∪": "cup",
     "∩": "cap",
-    "∀": "forall",
-    "∃": "exists",
     "∧": "land wedge",
     "∨": "lor vee",
     "¬": "neg lnot",
@@ -47,7 +45,7 @@ _SYMBOLS = {
     "binom": "dbinom tbinom",
 }
 # These read as their own names. They are listed so that they are still known once their first letter has been eaten.
-_EASILY_EATEN = "angle arccos arcsin arctan bar binom boxed tan triangle"
+_EASILY_EATEN = "angle arccos arcsin arctan bar binom boxed forall tan triangle"
 
 COMMANDS: dict[str, str] = {
     **dict.fromkeys(_LAYOUT.split(), ""),
@@ -57,7 +55,7 @@ COMMANDS: dict[str, str] = {
 }
 # Symbols that LaTeX and plain text both spell as words.
 SPELLED_OUT = {"√": " sqrt ", "π": "pi", "∞": " infty ", "∑": " sum ", "∏": " prod ", "∫": " int "}
-SPELLED_OUT |= {"∠": " angle ", "△": " triangle "}
+SPELLED_OUT |= {"∠": " angle ", "△": " triangle ", "∀": " forall ", "∃": " exists "}
 
 # What may stand between two tokens, as bits. MARK is any punctuation, and CAPITAL the second token's first letter.
 PLUS, MINUS, LESS, GREATER, EQUAL, BANG, FLOOR, CEILING, POINT, TIMES, OVER, POWER, SIGN, STOP, MARK, CAPITAL = (
@@ -83,6 +81,7 @@ OPERATORS = {
         "!∤∉": BANG,
         "⌊⌋": FLOOR,
         "⌈⌉": CEILING,
+        "|∣": FLOOR | CEILING,
         "*·×⋅∙": TIMES,
         "/÷∕": OVER,
         "^": POWER,

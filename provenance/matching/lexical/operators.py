@@ -2,17 +2,21 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from provenance.compiled import at, kernel, put, subroutine
 from provenance.core.arrays import Bytes, Ints, Uints
 from provenance.matching.lexical.characters import read_character
-from provenance.matching.lexical.folding import Folding
+from provenance.matching.lexical.folding import Folding, folding
 from provenance.matching.lexical.keys import NUMBER
 from provenance.matching.lexical.markup import SPACE
-from provenance.matching.lexical.notation import CAPITAL, MINUS, OVER, POINT, SIGN, STOP
-from provenance.matching.lexical.tokens import ORIGIN_MASK, Tokens
+from provenance.matching.lexical.notation import CAPITAL, MINUS, OVER, POINT, SIGN, STOP, TIMES
+from provenance.matching.lexical.tokens import ORIGIN_MASK, Tokeniser, Tokens
 from provenance.rows.row_text import FIELD_END
 
-_FULL_STOP, _OPEN_BRACE, _CLOSE_BRACE, _CAPITAL_A, _CAPITAL_Z = b".{}AZ"
+_FULL_STOP, _OPEN_BRACE, _CLOSE_BRACE, _OPEN, _CLOSE, _CAPITAL_A, _CAPITAL_Z = b".{}()AZ"
+# At the start of a line, it is Markdown's.
+_QUOTING, _LINE_FEED = b">\n"
 _SENTENCE_ENDS = tuple(map(ord, "?\n。？"))
 
 
@@ -44,6 +48,8 @@ def operators_before(source: Source, tokens: Tokens, text: int, token: int) -> i
         is_field_end = at(source.data, position) == FIELD_END
         position, code = read_character(source.data, position, at(source.ends, text), source.folding)
         found = at(source.folding.operators, code)
+        if code == _QUOTING and before == _LINE_FEED:
+            found = 0
         # Unlike a hyphen, a dash or a bullet, a sign is apart from the word before it and next to what follows.
         if found & MINUS and is_apart and position < len(source.data) and at(source.data, position) > SPACE:
             found |= SIGN
@@ -51,6 +57,8 @@ def operators_before(source: Source, tokens: Tokens, text: int, token: int) -> i
             found |= POINT if is_between_numbers else STOP
         if code == _OPEN_BRACE and before == _CLOSE_BRACE:
             found |= OVER
+        if code == _OPEN and before == _CLOSE:
+            found |= TIMES
         if is_field_end or code in _SENTENCE_ENDS:
             found |= STOP
         bits, before, is_apart = bits | found, code, (found != 0 and not found & MINUS) or code <= SPACE
@@ -58,8 +66,14 @@ def operators_before(source: Source, tokens: Tokens, text: int, token: int) -> i
 
 
 @kernel
-def find_operators(source: Source, tokens: Tokens, operators: Uints) -> None:
-    """Fill in the operators before every token."""
+def _find_operators(source: Source, tokens: Tokens, operators: Uints) -> None:
     for text in range(len(tokens.first) - 1):
         for token in range(at(tokens.first, text), at(tokens.first, text + 1)):
             put(operators, token, operators_before(source, tokens, text, token))
+
+
+def operators_in(tokeniser: Tokeniser, tokens: Tokens, data: Bytes, ends: Ints) -> Uints:
+    """The operators before each of the tokens that the tokeniser has just made from `data`."""
+    operators = np.empty(len(tokens.keys), np.uint16)
+    _find_operators(Source(data, ends, tokeniser.flagged_origins, folding()), tokens, operators)
+    return operators

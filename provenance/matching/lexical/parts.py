@@ -5,7 +5,14 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from provenance.core.items import Item
-from provenance.matching.lexical.stock import figure_in, problem_in, sentences_of, without_figures
+from provenance.matching.lexical.stock import (
+    ASKING,
+    figure_in,
+    problem_in,
+    sentences_of,
+    without_figures,
+    without_prompt,
+)
 
 # FULL_TEXT is the item from passage to answer, for the any-13-gram rule. NAME is a coding task's function name.
 # A SPELLING is another way to write the question before it, and is only sought whole.
@@ -19,15 +26,11 @@ _SENTENCE_START = re.compile(r"(?<=[.?!])[\"”’')]*\s+(?=[A-Z\"“])|(?<=[。
 _ABOUT_A_TEXT = re.compile(
     r"\b(passage|quot\w+|excerpt|speech|poem|author|text|lines|words|said|wrote|written)\b", re.I
 )
-_ASKING = re.compile(
-    r"\b(?:what|which|how (?:many|much|long|far|old)|find|compute|calculate|determine|evaluate|prove that|show that)\b",
-    re.I,
-)
 _WORDS_BESIDE_FIGURE = 20
 _COMMAND = re.compile(r"\\[a-zA-Z]{2}")
 _SPACED_COMMAND = re.compile(r"\\[a-zA-Z]+\s+[a-zA-Z]")
 # 27.0 as a table of floats has it, and 027 as an answer sheet does.
-_PADDED_NUMBER = re.compile(r"\A\s*(-?)0*(\d[\d,]*?)(?:\.0+|(\.\d*[1-9])0*)?\s*\Z")
+_PADDED_NUMBER = re.compile(r"\A\s*(-?)0{0,9}(\d[\d,]{0,30}?)(?:\.0+|(\.\d{0,30}[1-9])0*)?\s*\Z")
 _TEST_METADATA = re.compile(r"\A\s*METADATA = \{[^{}]*\}")
 # Generated test suites run to megabytes, and their opening is enough to know them by.
 _TEST_CHARACTERS = 3000
@@ -43,6 +46,8 @@ class Part(NamedTuple):
     # The characters that say what is wanted.
     ask: tuple[int, int] = (0, 0)
     is_right_choice: bool = False
+    # A question with its stock text: a copy of all of it is beyond doubt, and a piece of it may be only the stock.
+    is_whole_only: bool = False
 
     @property
     def ends_sentence(self) -> bool:
@@ -70,7 +75,7 @@ def _context_of(question: str, has_choices: bool) -> tuple[int, int]:
 def _ask_of(question: str) -> tuple[int, int]:
     """From the word that asks to the end of its sentence, in the last sentence that has one."""
     for sentence in reversed(list(sentences_of(question))):
-        if asking := _ASKING.search(question, *sentence.span()):
+        if asking := ASKING.search(question, *sentence.span()):
             return asking.start(), sentence.end()
     return 0, 0
 
@@ -79,12 +84,11 @@ def _question_part(text: str, has_choices: bool) -> Part:
     return Part(QUESTION, text, _context_of(text, has_choices), _ask_of(text))
 
 
-def _spellings(problem: str, question: str) -> list[Part]:
-    """The question with its stock text, and its LaTeX as it reads once backslashes or spaces have been lost."""
-    texts = [question] if question != problem else []
-    texts += [problem.replace("\\", " ")] if _COMMAND.search(problem) else []
-    texts += ["".join(problem.split())] if _SPACED_COMMAND.search(problem) else []
-    return [Part(SPELLING, text) for text in texts]
+def _spellings(text: str) -> list[Part]:
+    """A question's LaTeX as it reads once backslashes or spaces have been lost."""
+    texts = [text.replace("\\", " ")] if _COMMAND.search(text) else []
+    texts += ["".join(text.split())] if _SPACED_COMMAND.search(text) else []
+    return [Part(SPELLING, each) for each in texts]
 
 
 def _portable_parts(question: str) -> list[Part]:
@@ -96,17 +100,24 @@ def _portable_parts(question: str) -> list[Part]:
     return [Part(QUESTION, text) for text in descriptions if text.strip()] + [Part(NAME, names[-1])]
 
 
-def _question_parts(question: str, has_choices: bool, prompt: Collection[str]) -> tuple[list[Part], str]:
-    """The parts of one wording, and the answer if it states one."""
-    words = without_figures(question)
-    problem = problem_in(words, prompt)
-    parts = [_question_part(problem.text, has_choices)]
-    if words != question and len(words.split()) < _WORDS_BESIDE_FIGURE:
+def _question_parts(question: str, has_choices: bool, prompt: Collection[str]) -> list[Part]:
+    """The parts of one wording, with the answer and the choices that it has written in."""
+    own = without_prompt(question, prompt) or question
+    words = without_figures(own)
+    problem = problem_in(words)
+    parts = [_question_part(problem.text, has_choices), *_spellings(problem.text)]
+    # A row may have a stem with the whole prompt, and other choices.
+    verbatim = own if has_choices else question
+    if words != own and len(words.split()) < _WORDS_BESIDE_FIGURE:
         # So few words leave the problem to the figure.
-        parts += [_question_part(question, has_choices), *_spellings(question, question)]
-    else:
-        parts += _spellings(problem.text, question)
-    return parts + _portable_parts(question), problem.answer
+        parts += [_question_part(own, has_choices), *_spellings(own)]
+    elif verbatim != problem.text:
+        parts.append(Part(QUESTION, verbatim, is_whole_only=True))
+    if problem.text not in words:
+        # What was cut from the midst of a problem would count against an edited copy that keeps it.
+        parts.append(_question_part(words, has_choices))
+    parts += [Part(CHOICE, choice) for choice in problem.choices if not has_choices]
+    return parts + _portable_parts(question) + ([_answer_part(problem.answer)] if problem.answer else [])
 
 
 def _answer_part(answer: str) -> Part:
@@ -118,8 +129,7 @@ def parts_of(item: Item, prompt: Collection[str], *, with_full_text: bool) -> li
     """The item's parts: its questions first, then its passage, choices, answers and tests."""
     parts, answers = [], [answer for answer in item.answers if answer not in item.choices]
     for question in item.questions:
-        own, stated_answer = _question_parts(question.strip(), bool(item.choices), prompt)
-        parts += own + ([_answer_part(stated_answer)] if stated_answer else [])
+        parts += _question_parts(question.strip(), bool(item.choices), prompt)
     if item.passage:
         parts.append(Part(PASSAGE, item.passage))
     parts += [Part(CHOICE, choice, is_right_choice=choice in item.answers) for choice in item.choices]

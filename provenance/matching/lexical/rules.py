@@ -19,6 +19,8 @@ from provenance.matching.settings import Settings
 # The less a text says, the likelier it is that someone else wrote the same. So each rule asks for one of these amounts
 # of information, counted in rare words.
 PHRASE, CLAUSE, SENTENCE, TWO_SENTENCES, PARAGRAPH = 1.5, 2.5, 3.0, 6.0, 10.0
+# What the choice of a number adds.
+_A_NUMBER = 0.3
 # Edits cost a text more of its share than of its meaning, so some rules go this far below the threshold.
 _ALLOWANCE = 0.1
 # The edits for each word beyond which another problem is not even suspect.
@@ -68,7 +70,7 @@ def _whole_question(match: Features) -> Mask:
     """A copy of a long question, or of a short one that stands out. Inside a sentence it needs most."""
     needed = np.select([match.is_posed, match.is_asked], [2.0, 2.6], 4.5)
     # The order of words and the choice of numbers count too. A stem counts less: its choices were to complete it.
-    held = match.information + 0.1 * (match.length - 5) + 0.3 * match.numbers - 0.4 * match.item_has_choices
+    held = match.information + 0.1 * (match.length - 5) + _A_NUMBER * match.numbers - 0.4 * match.item_has_choices
     stands_out = (held >= needed) & (match.length + match.numbers + match.is_asked >= 5)
     return match.is_question & match.is_copy & np.where(match.is_long, match.information >= PHRASE, stands_out)
 
@@ -104,7 +106,7 @@ def _renumbered(match: Features) -> Mask:
 def _other_question(match: Features) -> Mask:
     """The passage or the set-up is there, and something else is asked about it, or nothing."""
     is_replaced = (match.amount("ask_lost") > match.amount("ask") / 4) & (match.amount("ask_added") >= PHRASE / 2)
-    asks_otherwise = (match.measure("ask_share") < 0.5) | (is_replaced & ~match.is_retold_story)
+    asks_otherwise = (match.measure("ask_share") < 0.5) | (is_replaced & ~match.is_retold_story & ~match.is_confirmed)
     return match.is_question & asks_otherwise & ~match.has_its_answer & ~match.is_edited_throughout
 
 
@@ -142,8 +144,10 @@ def _other_words(match: Features) -> Mask:
     is_common = match.own_wording < SENTENCE
     is_swapped = (match.count("swaps") > 0) & ~(match.is_edited_throughout & (match.count("places") >= 3))
     is_swapped &= match.amount("lost") >= np.where(is_common, 0.1, 0.18) * match.amount("content")
+    # A story that asks the same of other things is still that story.
+    is_swapped &= is_common | (match.amount("ask_lost") > 0) | match.has_no("ask")
     is_in_words = match.count("terms_found") < match.settings.ngram_size
-    return match.is_question & is_in_words & (is_swapped | (match.goes_on & is_common)) & ~match.has_its_answer
+    return match.is_question & is_in_words & (is_swapped | (match.goes_on & is_common)) & ~match.is_confirmed
 
 
 @_rule(SUSPECT)
@@ -158,7 +162,7 @@ def _same_content(match: Features) -> Mask:
     """Only the words that frame the task differ, as "Write a function" and "Create a program" do."""
     is_same = match.has_no("lost", "added", "swaps") & (match.count("terms_found") >= match.count("terms"))
     is_close = (match.share >= match.threshold) & (match.edits <= 1 - match.threshold + _ALLOWANCE)
-    says_enough = match.is_sentence & (match.amount("content") > PHRASE)
+    says_enough = match.is_sentence & (match.amount("content") + _A_NUMBER * match.numbers > PHRASE)
     return match.is_question & ~match.is_copy & is_same & is_close & says_enough
 
 
@@ -190,7 +194,7 @@ def _most_of_question(match: Features) -> Mask:
 @_rule(SUSPECT)
 def _near(match: Features) -> Mask:
     """Close to the item, or sharing an n-gram with it that is not stock. No other match is worth a reviewer's time."""
-    is_close = match.is_long & (match.score >= match.settings.suspect_threshold)
+    is_close = (match.is_sentence | (match.beside >= SENTENCE)) & (match.score >= match.settings.suspect_threshold)
     is_close &= match.found >= np.maximum(match.measure("missing"), np.where(match.share >= 0.8, PHRASE, SENTENCE))
     # Letters and small numbers are so few that any formula has much of any other, so the words must agree too.
     has_its_words = (match.edits <= _NEAR_EDITS) & (match.amount("lost") <= 0.4 * match.amount("content"))

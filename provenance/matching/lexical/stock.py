@@ -5,20 +5,27 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-_FIGURE = re.compile(r"\[asy\].*?\[/asy\]|\\begin\{tikzpicture\}.*?\\end\{tikzpicture\}", re.S)
+_FIGURE = re.compile(
+    r"\[asy\](?:(?!\[asy\]).)*?\[/asy\]|\\begin\{tikzpicture\}(?:(?!\\begin\{tikz).)*?\\end\{tikzpicture\}", re.S
+)
 _LEAN_COMMENT = re.compile(r"\A/-[-!]?(.*)-/\Z", re.S)
 # A wiki link, of which only the label shows.
 _LINK_TARGET = re.compile(r"\[\[[\w ]+\|(?=[\w ]+\]\])")
 # A sentence ends at its stop, with any brackets and dollars that close there, or with its line.
 _SENTENCE = re.compile(r".+?(?:(?<!\.)[.?!。？！](?:[$)\"”’']|\\[\])])*(?:\s+|(?<=[\]$。？！])|\Z)|\n\s*|\Z)", re.S)
 
+ASKING = re.compile(
+    r"\b(?:what|which|how (?:many|much|long|far|old)|find|compute|calculate|determine|evaluate|prove that|show that)\b",
+    re.I,
+)
+_ASKS_FOR_A_VALUE = re.compile(rf"\?|{ASKING.pattern}|\b(?:simplify|solve|expand|express|factor|give|write)\b", re.I)
 _STATED_ANSWER = re.compile(r"\b(?:Show|Prove) that (?:it|the answer) is\b(.{1,300})\Z", re.S)
-_CHOICE_LABEL = r"(?:\\(?:text|math)\w*\s*\{\s*)?\(\s*{}\s*\)"
-_INLINE_CHOICES = re.compile(".{1,200}?".join(_CHOICE_LABEL.replace("{}", label) for label in "ABCDE"), re.S)
+_CHOICE_LABEL = re.compile(r"(?:\\(?:text|math)\w{0,4} ?\{ ?)?\( ?([A-E]) ?\)")
 _ANSWER_FORMAT = re.compile(
-    r"\W*(?:please )?(?:"
+    r"\W{0,9}(?:please )?(?:"
     r"(?:express|enter|give|write|round|leave|put|state|report|type|simplify|provide)\b.{0,25}?"
-    r"\b(?:(?:your|the|an) (?:final )?(?:answer|result)|separated by commas)"
+    r"\b(?:(?:your|the|an) (?:final )?(?:answer|result)s?\b(?! of| to (?!the nearest|\w+ (?:decimal|signif)))"
+    r"|separated by commas)"
     r"|(?:your|the) (?:final )?answer (?:should|must|will)\b)",
     re.I | re.S,
 )
@@ -34,16 +41,18 @@ _PARTS_OF_ANSWER = re.compile(
 _CLOSING = 500
 # Less than this is not a problem, so what looked like stock must be.
 _FEWEST_WORDS = 2
+_FEWEST_WORDS_OF_SET_UP = 6
 # A sentence is a benchmark's prompt if it is in this share of its questions, and in this many at least.
 _WRAPPED_SHARE = 0.5
 _FEWEST_WRAPPED = 3
 
 
 class Problem(NamedTuple):
-    """A question without its stock text, and the answer if that text gave it away."""
+    """A question without its stock text, and the answer and the choices that it had written in."""
 
     text: str
     answer: str = ""
+    choices: tuple[str, ...] = ()
 
 
 def sentences_of(text: str) -> Iterator[re.Match[str]]:
@@ -69,12 +78,32 @@ def prompt_sentences(questions: Iterable[str]) -> frozenset[str]:
     return frozenset(sentence for sentence, count in counts.items() if count >= needed)
 
 
-def problem_in(question: str, prompt: Collection[str] = ()) -> Problem:
-    """The question less the benchmark's prompt, a closing "Show that it is", inline choices and answer formats."""
+def without_prompt(question: str, prompt: Collection[str]) -> str:
+    """The question without the sentences of `prompt_sentences`."""
+    return "".join(each[0] for each in sentences_of(question) if each[0].strip() not in prompt).strip()
+
+
+def _closing(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
+    return pattern.search(text, max(len(text) - _CLOSING, 0))
+
+
+def _split_choices(text: str) -> tuple[str, tuple[str, ...]]:
+    labels = list(_CHOICE_LABEL.finditer(text))[-5:]
+    if "".join(label[1] for label in labels) != "ABCDE":
+        return text, ()
+    ends = [*(label.start() for label in labels[1:]), len(text)]
+    return text[: labels[0].start()], tuple(text[label.end() : end] for label, end in zip(labels, ends, strict=True))
+
+
+def problem_in(question: str) -> Problem:
+    """The question less a closing "Show that it is", its choices, and what it says of the answer's format."""
     text, answer = _LINK_TARGET.sub("", _LEAN_COMMENT.sub(r"\1", question)).strip(), ""
-    for closing in (_STATED_ANSWER, _INLINE_CHOICES, _PARTS_OF_ANSWER):
-        if found := closing.search(text, max(len(text) - _CLOSING, 0)):
-            text, answer = text[: found.start()].rstrip(), found[1].strip(" .") if found.groups() else answer
-    sentences = [sentence[0] for sentence in sentences_of(text)]
-    text = "".join(each for each in sentences if each.strip() not in prompt and not _ANSWER_FORMAT.match(each)).strip()
-    return Problem(text, answer) if len(text.split()) >= _FEWEST_WORDS else Problem(question)
+    # Where nothing has been asked, "Show that it is" is the problem.
+    if (stated := _closing(_STATED_ANSWER, text)) and _ASKS_FOR_A_VALUE.search(text, 0, stated.start()):
+        text, answer = text[: stated.start()], stated[1].strip(" .")
+    text, choices = _split_choices(text)
+    parts = _closing(_PARTS_OF_ANSWER, text.rstrip())
+    if parts and len(text[: parts.start()].split()) >= _FEWEST_WORDS_OF_SET_UP:
+        text = text[: parts.start()]
+    text = "".join(each[0] for each in sentences_of(text) if not _ANSWER_FORMAT.match(each[0])).strip()
+    return Problem(text, answer, choices) if len(text.split()) >= _FEWEST_WORDS else Problem(question)

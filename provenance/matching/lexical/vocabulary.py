@@ -23,7 +23,7 @@ _ROLES = {
     "[numerals]": NUMERAL,
 }
 # A contrast is the number of its line times this, plus that of its group.
-GROUPS_A_LINE = 16
+GROUPS_A_LINE = 32
 # Several times the number of words, so that a look-up seldom goes past one slot.
 _SLOTS = 1 << 13
 
@@ -72,9 +72,9 @@ def vocabulary() -> Vocabulary:
                 roles[word] |= _ROLES.get(heading, 0)
                 contrasts[word] = number * GROUPS_A_LINE + group if "|" in line else contrasts[word]
     listed = list(information | roles)
-    words = Vocabulary(np.zeros(_SLOTS, np.uint32), *(np.full(_SLOTS, value, np.int16) for value in (UNIT, 0, 0)))
+    table = Vocabulary(np.zeros(_SLOTS, np.uint32), *(np.full(_SLOTS, value, np.int16) for value in (UNIT, 0, 0)))
     for word, key in zip(listed, Tokeniser().of_texts(listed)[0].keys.tolist(), strict=True):
-        slot = slot_of(words, key)
-        words.keys[slot], words.information[slot] = key, information.get(word, UNIT)
-        words.roles[slot], words.contrasts[slot] = roles[word], contrasts[word]
-    return words
+        slot = slot_of(table, key)
+        table.keys[slot], table.information[slot] = key, information.get(word, UNIT)
+        table.roles[slot], table.contrasts[slot] = roles[word], contrasts[word]
+    return table
