@@ -71,6 +71,7 @@ def explanation(hit: ShownHit, settings: ScanSettings) -> str:
         "ngram13": f"The two share a {run}.",
         "minhash": f"It is a near-duplicate, with edits that break every {run}.",
         "short": "The question is short, and was found whole.",
+        "structure": "The code has the same structure under other names.",
     }
     is_tolerated = hit.severity == "suspect" and hit.match and hit.match not in settings.failing_matches
     sentences = [
