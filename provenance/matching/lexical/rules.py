@@ -62,7 +62,9 @@ def _supported_copy(match: Features) -> Mask:
 def _other_choices(match: Features) -> Mask:
     """A stem that others could have written, with other choices after it, is another item."""
     is_commonplace = ~match.is_copy | (~match.is_long & (match.information < PHRASE + CLAUSE))
-    return match.is_question & match.has_other_choices & is_commonplace & match.has_no("changed_terms")
+    # Other numbers in the stem call for other choices.
+    is_renumbered = (match.count("changed_terms") > 0) & (match.edits <= _ALLOWANCE)
+    return match.is_question & match.has_other_choices & is_commonplace & ~is_renumbered
 
 
 @_rule(CONTAMINATED)
@@ -98,7 +100,7 @@ def _renumbered(match: Features) -> Mask:
     Textbooks do share short sentences, so it takes more than one.
     """
     is_word_for_word = (match.share >= match.threshold) & (match.edits <= 0) & ~match.goes_on
-    is_own = (match.found >= 3.5) & ~match.is_templated & ~match.has_other_answer
+    is_own = (match.found >= SENTENCE) & ~match.is_templated & ~match.has_other_answer
     return match.is_question & match.has_other_terms & is_word_for_word & is_own
 
 

@@ -34,7 +34,8 @@ SET_SLOTS = 4096
 # How many turns of a loop ahead memory is prefetched.
 _AHEAD = 12
 _KEYS_A_LINE = 16
-_RESEMBLANCE = 0.5
+# The share of a part that a window must have, in any order, to be aligned with it. Half of a short one is chance.
+_RESEMBLANCE, _SHORT_RESEMBLANCE, _SHORT_TOKENS = 0.5, 0.58, 13
 
 
 @inline
@@ -200,7 +201,9 @@ def _resembles(items: Tokens, information: Bytes, part: int, members: Ints) -> b
         value = at(information, token) if at(items.keys, token) & 3 != NUMBER else 1
         is_member = _is_member(items.keys, token, members)
         found, total, count = found + value * is_member, total + value, count + is_member
-    return found >= _RESEMBLANCE * total and count >= _RESEMBLANCE * (at(items.first, part + 1) - at(items.first, part))
+    length = at(items.first, part + 1) - at(items.first, part)
+    needed = _SHORT_RESEMBLANCE if length < _SHORT_TOKENS else _RESEMBLANCE
+    return found >= needed * total and count >= _RESEMBLANCE * length
 
 
 @subroutine

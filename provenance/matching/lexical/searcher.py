@@ -97,15 +97,13 @@ class Searcher:
         alignment.measure(narrowed, text, index.tokens, index.metadata, size, self._work, measures)
         return narrowed, measures
 
-    def _identity(self, windows: Ints) -> Ints:
-        return np.asarray(windows[:, TEXT] << VALUE_BITS | self._index.metadata.stands_for[windows[:, PART]])
-
     def _confirmed(self, text: Tokens) -> tuple[Ints, Records, Mask]:
         """Windows, their measures, and which of them hold a part whole."""
         index, run = self._index, max(self._settings.ngram_size - _RUN_ALLOWANCE, shingles.SHINGLE + 1)
         whole, dense = self._screened(text, run)
+        parts = index.metadata.stands_for[whole[:, PART]]
         if len(whole):
-            settled, sought = np.sort(self._identity(whole)), self._identity(dense)
+            settled, sought = np.sort(_identity(whole[:, TEXT], parts)), _identity(dense[:, TEXT], dense[:, PART])
             dense = dense[settled[np.searchsorted(settled[:-1], sought)] != sought]
         with_run = np.flatnonzero(dense[:, RUN] >= run)
         by_ngram, ngram_measures = self._measured(text, dense[with_run])
@@ -115,7 +113,7 @@ class Searcher:
         by_minhash, minhash_measures = self._measured(text, self._near_duplicates(text, dense[is_left]))
 
         stages = [
-            (whole, whole_measures(index.metadata.distinctiveness[index.metadata.stands_for[whole[:, PART]]])),
+            (whole, whole_measures(index.metadata.distinctiveness[parts])),
             (by_ngram[has_ngram], ngram_measures[has_ngram]),
             (by_minhash, minhash_measures),
         ]
@@ -170,6 +168,10 @@ class Searcher:
         findings["method"][features.is_whole & ~features.is_long] = _SHORT
         findings["start"], findings["end"] = features.placements["first_byte"], features.placements["end_byte"]
         return findings.compress((severity > CLEAN) & ~is_explained)
+
+
+def _identity(texts: Ints, parts: Ints) -> Ints:
+    return np.asarray(texts << VALUE_BITS | parts)
 
 
 def _distinct(windows: Ints) -> Ints:
