@@ -122,6 +122,8 @@ def _membership(alphabet: str) -> bytes:
 
 def stretches(text: str, alphabet: str) -> Iterator[tuple[int, int]]:
     """Where the text has 64 or more of these ASCII characters on end. A regular expression takes 20 times as long."""
+    if len(text) < BLOCK:
+        return
     members, end = text.encode("ascii", "replace").translate(_membership(alphabet)) + b"\0", 0
     while (start := members.find(b"\1" * BLOCK, end)) >= 0:
         end = members.index(0, start)

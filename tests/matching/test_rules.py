@@ -3,7 +3,7 @@
 import pytest
 
 from provenance.matching.lexical.rules import RULES
-from tests.samples import FERRY, FERRY_SOLUTION, PROSE, scan_rows
+from tests.samples import FERRY, FERRY_SOLUTION, PROSE, contaminated, scan_rows
 
 STEM = {"question": "Which gas is lightest?", "choices": ["Argon", "Helium", "Xenon", "Radon"]}
 LADDER = "A ladder of length $13$ has its foot $5$ from a vertical wall. Find the height $h$ of its top on the wall."
@@ -186,3 +186,8 @@ def test_a_match_is_judged_alike_at_the_very_start_of_a_batch(tmp_path):
     row = INEQUALITY[INEQUALITY.index("b + c - a") :] + " for any triangle"
     first, second = scan_rows(tmp_path, [row, row], [{"question": INEQUALITY}])[1]
     assert first | {"row": 1, "line": 2} == second
+
+
+def test_a_dictionary_s_phrase_beside_a_number_is_no_variant_of_a_short_stem(tmp_path):
+    item = {"question": "Marsh fever is caused by deficiency of", "choices": ["Iodine", "Cobalt", "Selenium"]}
+    assert not contaminated(scan_rows(tmp_path, ["staggers n 1: a fever caused by deficiency of zinc"], [item])[1])

@@ -135,8 +135,8 @@ class Features:
 
     @cached_property
     def is_sentence(self) -> Mask:
-        """Whether the part is long enough to be known after edits. A number counts twice."""
-        return np.asarray(self.length + self.numbers >= min(self.settings.ngram_size, _SENTENCE_TOKENS))
+        """Whether the part can be known after edits. A number counts twice, and a short stem is only a phrase."""
+        return self.is_long | ((self.length + self.numbers >= _SENTENCE_TOKENS) & ~self.item_has_choices)
 
     @property
     def is_posed(self) -> Mask:

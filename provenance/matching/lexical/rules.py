@@ -122,6 +122,8 @@ def _opposite(match: Features) -> Mask:
 def _own_wording(match: Features) -> Mask:
     """Other numbers or formulas in wording that is the item's own, as a story's is, or with the item's solution."""
     is_close = (match.share >= match.threshold - _ALLOWANCE) & (match.edits <= 1 - match.threshold)
+    # A phrase that prose shares with a short stem is no problem, whatever numbers stand beside it.
+    is_close &= match.is_long | (match.is_sentence & match.mostly_found(CLAUSE))
     # Prose is more likely to be someone's own than an exercise with variables is.
     is_own = (match.own_wording >= np.where(match.count("variables") > 0, SENTENCE, 2.0)) & ~match.is_templated
     with_solution = match.support("answer_information") >= TWO_SENTENCES
@@ -196,7 +198,8 @@ def _most_of_question(match: Features) -> Mask:
 @_rule(SUSPECT)
 def _near(match: Features) -> Mask:
     """Close to the item, or sharing an n-gram with it that is not stock. No other match is worth a reviewer's time."""
-    is_close = (match.is_sentence | (match.beside >= SENTENCE)) & (match.score >= match.settings.suspect_threshold)
+    is_telling = match.is_long | (match.is_sentence & (match.numbers > 0)) | (match.beside >= SENTENCE)
+    is_close = is_telling & (match.score >= match.settings.suspect_threshold)
     is_close &= match.found >= np.maximum(match.measure("missing"), np.where(match.share >= 0.8, PHRASE, SENTENCE))
     # Letters and small numbers are so few that any formula has much of any other, so the words must agree too.
     has_its_words = (match.edits <= _NEAR_EDITS) & (match.amount("lost") <= 0.4 * match.amount("content"))
