@@ -179,7 +179,7 @@ def test_an_item_s_choices_show_that_a_reworded_stem_is_its_own(tmp_path):
     choices = ["They threatened aristocratic estates", "They taxed imported grain", "They disbanded the legions"]
     reworded = stem.replace("land reforms", "agrarian statutes")
     _, hits = scan_rows(tmp_path, [reworded, "\n".join([reworded, *choices])], [{"question": stem, "choices": choices}])
-    assert [hit["severity"] for hit in hits] == ["suspect", "contaminated"]
+    assert [row for row, _ in contaminated(hits)] == [1]
 
 
 def test_a_match_is_judged_alike_at_the_very_start_of_a_batch(tmp_path):
@@ -191,3 +191,12 @@ def test_a_match_is_judged_alike_at_the_very_start_of_a_batch(tmp_path):
 def test_a_dictionary_s_phrase_beside_a_number_is_no_variant_of_a_short_stem(tmp_path):
     item = {"question": "Marsh fever is caused by deficiency of", "choices": ["Iodine", "Cobalt", "Selenium"]}
     assert not contaminated(scan_rows(tmp_path, ["staggers n 1: a fever caused by deficiency of zinc"], [item])[1])
+
+
+def test_a_variant_is_not_pieced_together_from_a_problem_and_its_working(tmp_path):
+    item = "Tessa picked 3 more figs than Dario and Dario picked 6 less than Nadia. If Nadia picked 17 figs, how many "
+    row = (
+        "Arlo picked 4 more figs than Piers did, but Olga picked 7 fewer figs than Arlo. If Olga picked 5 figs, how "
+        "many figs did Piers pick?\nHow many figs did Arlo pick? If Olga picked 7 less than Arlo, Arlo picked 12 figs."
+    )
+    assert not contaminated(scan_rows(tmp_path, [row], [{"question": item + "figs did Tessa pick?"}])[1])

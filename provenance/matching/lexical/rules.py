@@ -124,6 +124,8 @@ def _own_wording(match: Features) -> Mask:
     is_close = (match.share >= match.threshold - _ALLOWANCE) & (match.edits <= 1 - match.threshold)
     # A phrase that prose shares with a short stem is no problem, whatever numbers stand beside it.
     is_close &= match.is_long | (match.is_sentence & match.mostly_found(CLAUSE))
+    # A long text on the same subject has the pieces of any short problem somewhere.
+    is_close &= match.count("moves") <= match.length // 15 + (match.share >= 0.85)
     # Prose is more likely to be someone's own than an exercise with variables is.
     is_own = (match.own_wording >= np.where(match.count("variables") > 0, SENTENCE, 2.0)) & ~match.is_templated
     with_solution = match.support("answer_information") >= TWO_SENTENCES
