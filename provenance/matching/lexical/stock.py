@@ -37,6 +37,8 @@ _PARTS_OF_ANSWER = re.compile(
     r"(?:find|compute|report|enter|determine|what is)(?: the value of)?(?:[^a-z]|\b[a-z]\b){1,40}\Z",
     re.I | re.S,
 )
+# Each pattern needs one of these. Few questions have any, and looking for them is many times quicker.
+_TELLTALES = ("that it is", "answer", "result", "commas", "where", "e)", "e )")
 # Stock text closes a question, and only this many characters at its end are searched.
 _CLOSING = 500
 # Less than this is not a problem, so what looked like stock must be.
@@ -80,6 +82,8 @@ def prompt_sentences(questions: Iterable[str]) -> frozenset[str]:
 
 def without_prompt(question: str, prompt: Collection[str]) -> str:
     """The question without the sentences of `prompt_sentences`."""
+    if not prompt:
+        return question
     return "".join(each[0] for each in sentences_of(question) if each[0].strip() not in prompt).strip()
 
 
@@ -98,6 +102,9 @@ def _split_choices(text: str) -> tuple[str, tuple[str, ...]]:
 def problem_in(question: str) -> Problem:
     """The question less a closing "Show that it is", its choices, and what it says of the answer's format."""
     text, answer = _LINK_TARGET.sub("", _LEAN_COMMENT.sub(r"\1", question)).strip(), ""
+    lowered = text.lower()
+    if not any(word in lowered for word in _TELLTALES):
+        return Problem(text if len(text.split()) >= _FEWEST_WORDS else question)
     # Where nothing has been asked, "Show that it is" is the problem.
     if (stated := _closing(_STATED_ANSWER, text)) and _ASKS_FOR_A_VALUE.search(text, 0, stated.start()):
         text, answer = text[: stated.start()], stated[1].strip(" .")
