@@ -57,7 +57,7 @@ class _Text:
 
     def words(self, first: int, end: int) -> list[bytes]:
         """These tokens, with the signs between them."""
-        words = []
+        words: list[bytes] = []
         for token in range(first, end):
             sign = self._operators[token]
             words += [sign.tobytes(), self.word(token)] if sign else [self.word(token)]

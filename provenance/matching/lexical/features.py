@@ -115,7 +115,8 @@ class Features:
     @cached_property
     def changed_share(self) -> Floats:
         """The share of the part's tokens that are other numbers, operators or formulas."""
-        return np.minimum(np.maximum(self.count("changed_terms"), self.count("new_numbers")) / self.length.clip(1), 1)
+        changed = np.maximum(self.count("changed_terms"), self.count("new_numbers"))
+        return np.asarray(np.minimum(changed / self.length.clip(1), 1))
 
     @cached_property
     def beside(self) -> Floats:
