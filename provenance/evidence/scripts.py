@@ -1,6 +1,5 @@
 """Following a launch into the shipped script or config that it names."""
 
-import ast
 import posixpath
 from collections import Counter
 from collections.abc import Sequence
@@ -58,12 +57,12 @@ class Scripts:
         # The shipped files that each launch runs, and the modules and other code that it takes from elsewhere.
         self.code: dict[Launch, set[str]] = {}
         self.unseen: dict[Launch, set[str]] = {}
-        # The files whose dead code has been listed.
-        self.swept: set[str] = set()
+        # The pieces of code whose dead code has been listed.
+        self.swept: set[tuple[object, ...]] = set()
         # The Python expressions that all runs have evaluated.
         self.steps = 0
         # How often each Python function has been followed to no effect. It is negative once it has had one.
-        self.idle_calls: Counter[ast.AST] = Counter()
+        self.idle_calls: Counter[tuple[str, int, int]] = Counter()
 
     def add(self, search: FileSearch) -> None:
         """Make a file of the submission known."""

@@ -11,7 +11,7 @@ from provenance.core.grouping import by_key
 from provenance.evidence.facts import LOOPBACK, Facts, FileRead, OutsideCall, Server
 from provenance.evidence.folder import Folder
 from provenance.evidence.launch import Launch
-from provenance.evidence.python.syntax import statements
+from provenance.evidence.python.syntax import tree_of
 from provenance.evidence.references import package_name
 from provenance.evidence.scripts import Scripts
 from provenance.evidence.shell.outside import is_inference_server
@@ -54,7 +54,7 @@ def _lookups(name: str, scripts: Scripts) -> Iterator[FileRead]:
     """The long texts that are a dict's keys, or that something is compared with."""
     search = scripts.searches.get(name)
     place = scripts.open(search) if search and search.kind == "python" else None
-    for node in (each for body in statements(place.text if place else "")[0] for each in ast.walk(body)):
+    for node in (each for body in tree_of(place.text if place else "").body for each in ast.walk(body)):
         compared = [node.left, *node.comparators] if isinstance(node, ast.Compare) else []
         for key in node.keys if isinstance(node, ast.Dict) else compared:
             if place and isinstance(key, ast.Constant) and isinstance(key.value, str) and is_prose(key.value):

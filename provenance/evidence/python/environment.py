@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from provenance.evidence.keys import is_key_name
 from provenance.evidence.place import Site
-from provenance.evidence.python.syntax import statements
+from provenance.evidence.python.syntax import tree_of
 from provenance.evidence.python.values import Value
 
 _SHOWS = re.compile(r"p?print|debug|info|warn(?:ing)?|error|log\w*|echo|write\w*|(?:safe_)?dump|post|put|send\w*")
@@ -68,7 +68,7 @@ def environment_dumps(code: str) -> frozenset[_Span]:
     """The line and column of each call that prints, writes or sends the whole environment."""
     if not re.search(r"environ\b(?!\[|\.(?:get|setdefault|pop)\b)", code):
         return frozenset()
-    nodes = [node for statement in statements(code)[0] for node in ast.walk(statement)]
+    nodes = [node for statement in tree_of(code).body for node in ast.walk(statement)]
     names: set[str] = set()
     for node in nodes:
         if isinstance(node, ast.Assign) and _is_whole(node.value, names):

@@ -17,7 +17,7 @@ from provenance.evidence.python.flow import TRAINING_BATCHES, WITHOUT_GRADIENTS,
 from provenance.evidence.python.frame import Frame
 from provenance.evidence.python.parameters import bind_parameters
 from provenance.evidence.python.settling import settle
-from provenance.evidence.python.syntax import changing_names, names_in, note_code_uses, statements
+from provenance.evidence.python.syntax import changing_names, names_in, note_code_uses, tree_of
 from provenance.evidence.python.values import (
     UNKNOWN,
     Call,
@@ -128,8 +128,8 @@ class Program:
         return {node for name, node in commands.items() if name != chosen} if chosen in commands else set()
 
     def _start(self, place: Place, code: str, name: str) -> Module:
-        body, problem = statements(code)
-        module = self._modules[place.name] = Module(place, self._command, changing_names(code))
+        body, problem, _ = tree_of(code)
+        module = self._modules[place.name] = Module(place, self._command, code, changing_names(code))
         self._scripts.code.setdefault(place.launch, set()).add(place.name)
         module.variables["__name__"] = text_value(name)
         if problem and not place.depth:
@@ -152,10 +152,10 @@ class Program:
 
     def _sweep(self, script: Module) -> None:
         """Follow what the run does not reach, once for each file, so that its downloads can be named as present."""
-        fresh = {
-            each for each in self._modules.values() if each.place.depth or each.place.name not in self._scripts.swept
-        }
-        self._scripts.swept.update(module.place.name for module in fresh)
+        fresh = {module for module in self._modules.values() if module.identity not in self._scripts.swept}
+        if not fresh:
+            return
+        self._scripts.swept.update(module.identity for module in fresh)
         self._loads, self._command.sinks = [], []
         self._place = self._place.unreached()
         for module in self._modules.values():
@@ -301,18 +301,19 @@ class Program:
                 True,
             )
         node, inputs = function.node, [*positional, *keywords.values()]
+        idle_calls, identity = self._scripts.idle_calls, function.identity
         is_blocked = len(self._running) >= _CALL_DEPTH or any(each.node is node for each in self._running)
         if is_blocked or (node in self._called and not self.may_repeat(function.module)):
-            self._effects += self._scripts.idle_calls[node] < 0
+            self._effects += idle_calls[identity] < 0
             return derived(inputs), positional
-        if self._scripts.idle_calls[node] >= _IDLE_CALLS and not any(value.function for value in inputs):
+        if idle_calls[identity] >= _IDLE_CALLS and not any(value.function for value in inputs):
             self._called.add(node)
             if not (data_loads(loads_of(inputs)) or any(is_data(text) for each in inputs for text in each.texts[:9])):
                 return derived(inputs), positional
         effects = self._effects
         earlier = self._results.setdefault((node, *keywords, *(tuple(value.strings()) for value in inputs)), [])
         if self._running and len(earlier) >= _ALIKE_CALLS:
-            self._effects += self._scripts.idle_calls[node] < 0
+            self._effects += idle_calls[identity] < 0
             # The same constants lead to the same targets, so only the data that is passed in is new.
             return earlier[-1].carrying(loads_of(inputs)), positional
         self._called.add(node)
@@ -331,7 +332,7 @@ class Program:
         passed = loads_of(inputs)
         after = [frame.variables[name] for name in names]
         is_idle = effects == self._effects and _says_nothing(result) and all(map(operator.is_, after, positional))
-        self._scripts.idle_calls[node] += 1 if is_idle else -_NEVER
+        idle_calls[identity] += 1 if is_idle else -_NEVER
         earlier.append(Value(result.texts, loads=result.loads - passed) if passed else result)
         return result, after
 

@@ -6,6 +6,11 @@ import textwrap
 import warnings
 from collections.abc import Iterator
 from functools import lru_cache
+from operator import attrgetter
+from threading import Lock
+from typing import NamedTuple
+
+from cachetools import LRUCache, cached
 
 from provenance.evidence.place import Place
 
@@ -22,6 +27,16 @@ _BINDS_AFRESH = ast.For | ast.comprehension
 _LOOPS = ast.For | ast.AsyncFor | ast.While
 # Each run imports the same few modules again.
 _PARSED_FILES = 512
+# The source whose trees are kept. A tree takes 25 to 100 times its memory.
+_PARSED_CHARACTERS = 6_000_000
+
+
+class Tree(NamedTuple):
+    """If the text does not parse, `body` has each statement that does by itself, and `problem` the reason."""
+
+    body: list[ast.stmt]
+    problem: str | None
+    characters: int
 
 
 def _parsed(text: str) -> list[ast.stmt] | str:
@@ -36,14 +51,15 @@ def _parsed(text: str) -> list[ast.stmt] | str:
         return "it is not valid Python, or is nested too deeply"
 
 
-@lru_cache(maxsize=_PARSED_FILES)
-def statements(text: str) -> tuple[list[ast.stmt], str | None]:
-    """If the text does not parse: each statement that does by itself, and the reason."""
+@cached(LRUCache(_PARSED_CHARACTERS, getsizeof=attrgetter("characters")), lock=Lock())
+def tree_of(text: str) -> Tree:
+    """The statements of Python code, which may be indented as a whole."""
     body = _parsed(text)
     if isinstance(body, list):
-        return body, None
-    dedented = _parsed(textwrap.dedent(text))
-    return (dedented, None) if isinstance(dedented, list) else (list(_salvaged(text)), body)
+        return Tree(body, None, len(text))
+    if isinstance(dedented := _parsed(textwrap.dedent(text)), list):
+        return Tree(dedented, None, len(text))
+    return Tree(list(_salvaged(text)), body, len(text))
 
 
 def children(node: ast.AST) -> list[ast.AST]:
@@ -119,7 +135,7 @@ def note_code_uses(place: Place, code: str) -> None:
 def changing_names(text: str) -> frozenset[str]:
     """The names that are assigned in a loop's body, or from another scope, and with a dot the attributes that are."""
     names: set[str] = set()
-    pending: list[tuple[ast.AST, bool]] = [(statement, False) for statement in statements(text)[0]]
+    pending: list[tuple[ast.AST, bool]] = [(statement, False) for statement in tree_of(text).body]
     # Most of a tree is expressions that are only read, and `:=` alone assigns inside those.
     has_walrus = ":=" in text
     while pending:
@@ -143,7 +159,7 @@ def changing_names(text: str) -> frozenset[str]:
 def result_names(text: str) -> dict[tuple[int, int], str]:
     """By a call's line and column, the nearest variable, keyword or dict key that its result is given to."""
     found = {}
-    pending: list[tuple[ast.AST, str]] = [(statement, "") for statement in statements(text)[0]]
+    pending: list[tuple[ast.AST, str]] = [(statement, "") for statement in tree_of(text).body]
     while pending:
         node, name = pending.pop()
         if isinstance(node, ast.Assign):
@@ -160,10 +176,15 @@ def result_names(text: str) -> dict[tuple[int, int], str]:
     return found
 
 
-@lru_cache(maxsize=100 * _PARSED_FILES)
-def names_in(function: ast.AST) -> frozenset[str]:
-    """The variables and attributes that a function names."""
-    names, nodes = set(), [function]
+def names_in(code: ast.AST) -> frozenset[str]:
+    """The variables and attributes that code names. They are kept on the node: a cache would keep its tree alive."""
+    if (known := getattr(code, "names_within", None)) is None:
+        known = vars(code)["names_within"] = _names_in(code)
+    return known
+
+
+def _names_in(code: ast.AST) -> frozenset[str]:
+    names, nodes = set(), [code]
     for node in nodes:
         if isinstance(node, ast.Name):
             names.add(node.id)

@@ -55,10 +55,22 @@ class Module:
 
     place: Place
     command: CommandLine
+    # What is run, which for a notebook is not the place's text.
+    code: str = ""
     # The names whose values change in ways that are not followed: in loops, or from other scopes.
     changing: Container[str] = ()
     variables: dict[str, "Value"] = field(default_factory=dict)
-    shell: Shell = field(default_factory=Shell)
+
+    @cached_property
+    def shell(self) -> Shell:
+        """The shell that its commands run in."""
+        return Shell()
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """What is the same in every run of this piece of code."""
+        place = self.place
+        return (place.search, place.name, place.step, place.file_line(1), self.code) if place.depth else (place.name,)
 
 
 @dataclass(eq=False)
@@ -126,6 +138,11 @@ class Function:
     owner: "Value | None" = None
     # For a method, the members of its class's bases.
     inherited: Mapping[str, "Value"] = field(default_factory=dict)
+
+    @property
+    def identity(self) -> tuple[str, int, int]:
+        """What is the same in every run that defines it, and does not keep its tree in memory."""
+        return self.module.code, self.node.lineno, self.node.col_offset
 
     def is_decorated(self, *names: str) -> bool:
         """Whether the last name of one of its decorators is among these."""
