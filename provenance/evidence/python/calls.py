@@ -55,7 +55,7 @@ class Calls(Expressions):
         if isinstance(target, ast.Name):
             scope = next((scope for scope in self.variables.maps if target.id in scope), self.variables.maps[0])
             before, scope[target.id] = scope.get(target.id, NONE), value
-            if value.loads - before.loads and (before.items is not None or before.entries is not None):
+            if not value.loads <= before.loads and (before.items is not None or before.entries is not None):
                 # A container that is filled is filled under all its names.
                 for each in self.variables.maps:
                     each.update({name: value for name, held in each.items() if held is before})
@@ -77,16 +77,16 @@ class Calls(Expressions):
             if owner.entries is None and isinstance(target, ast.Subscript):
                 self._store(target.value, owner.carrying(value.loads))
                 return
-            entries = dict(owner.entries or {})
+            entries, changed = dict(owner.entries or {}), owner.copy()
             put(entries, key, value)
-            is_object = isinstance(target, ast.Attribute) and not owner.is_class
-            self._store(target.value, replace(owner, entries=entries, is_object=is_object).carrying(value.loads))
+            changed.entries, changed.is_object = entries, isinstance(target, ast.Attribute) and not owner.is_class
+            self._store(target.value, changed.carrying(value.loads))
 
     def _call(self, node: ast.Call) -> Value:
         receiver = NONE
-        if inherited := self._inherited_call(node):
-            return inherited
         if isinstance(node.func, ast.Attribute):
+            if isinstance(node.func.value, ast.Call) and (inherited := self._inherited_call(node, node.func)):
+                return inherited
             receiver = self.value(node.func.value)
             callee = self.attribute_of(receiver, node.func.attr)
             self.program.note_reference(callee)
@@ -111,13 +111,13 @@ class Calls(Expressions):
             return self.program.call(function, [callee, *call.positional], call.keywords)[0]
         return Outside(call, node, self.program).result(self._call_outside(call, node))
 
-    def _inherited_call(self, node: ast.Call) -> Value | None:
+    def _inherited_call(self, node: ast.Call, method: ast.Attribute) -> Value | None:
         """The value of `super().method(...)`, if a shipped class has that method."""
-        method, running = node.func, self.program.running
-        if not (isinstance(method, ast.Attribute) and isinstance(method.value, ast.Call) and running):
+        running = self.program.running
+        if not (isinstance(method.value, ast.Call) and getattr(method.value.func, "id", "") == "super" and running):
             return None
         function = running.inherited.get(method.attr, NONE).function
-        if getattr(method.value.func, "id", "") != "super" or not function or not running.node.args.args:
+        if not function or not running.node.args.args:
             return None
         own = ast.Name(running.node.args.args[0].arg)
         call = Call("", self.value(own), self.values(node.args), self._keywords(node), self.module, node.lineno, 0)
@@ -135,17 +135,16 @@ class Calls(Expressions):
         return keywords
 
     def _call_function(self, function: Function, call: Call, node: ast.Call) -> Value:
-        sources = list(node.args)
+        sources, positional = node.args, call.positional
         if function.owner and isinstance(node.func, ast.Attribute) and not function.is_decorated("staticmethod"):
-            call = replace(call, positional=[call.receiver, *call.positional])
-            sources.insert(0, node.func.value)
+            sources, positional = [node.func.value, *sources], [call.receiver, *positional]
         self.program.callers.append((self.module, node))
         try:
-            result, after = self.program.call(function, call.positional, call.keywords)
+            result, after = self.program.call(function, positional, call.keywords)
         finally:
             self.program.callers.pop()
         # A function may fill a list or an object that it is handed.
-        for source, before, now in zip(sources, call.positional, after, strict=False):
+        for source, before, now in zip(sources, positional, after, strict=False):
             if now is not before and _is_path(source) and (before.items is not None or before.entries is not None):
                 self._store(source, now if before.is_object and now.is_object else before.carrying(now.loads))
         return result

@@ -22,8 +22,9 @@ _PROSE_KEYWORDS = {"help", "description", "epilog", "usage", "desc", "metavar"}
 
 def is_message(call: Call) -> bool:
     """Whether the call only prints, logs or makes an exception."""
-    writes = call.receiver.writes or any(value.writes for value in call.arguments)
-    return not writes and _MESSAGES.fullmatch(call.method) is not None
+    if not _MESSAGES.fullmatch(call.method):
+        return False
+    return not (call.receiver.writes or any(value.writes for value in call.arguments))
 
 
 def note_strings(call: Call) -> None:

@@ -79,7 +79,7 @@ def _train(call: Call, data: list[Value], model: Value) -> None:
 def note_training(call: Call) -> None:
     """Mark the data and the model that the call trains on or evaluates."""
     method = call.method
-    if rows := [value for name, value in call.keywords.items() if name in _TRAIN_KEYWORDS]:
+    if call.keywords and (rows := [value for name, value in call.keywords.items() if name in _TRAIN_KEYWORDS]):
         _train(call, rows, call.get(0, "model"))
     elif method.endswith("Trainer") and len(call.positional) > 3:
         _train(call, [call.positional[3]], call.positional[0])
@@ -176,7 +176,7 @@ def outside_result(call: Call) -> Value:
         handed = loads_of([*call.positional, *data])
         call.module.command.sinks += [(call, True)] if data_loads(handed) else []
         mark((load for load in handed if "evaluation" not in load.hints), "training")
-    writes = tuple(path for value in (receiver, *arguments) for path in value.writes)
+    writes = tuple([path for value in (receiver, *arguments) for path in value.writes])
     if method.endswith("Writer") and not writes:
         writes = call.get(0).texts
     return Value(loads=loads_of([receiver, *arguments]), name=call.name, writes=writes)

@@ -1,6 +1,7 @@
 """Following the statements of one module or one call of a function."""
 
 import ast
+import itertools
 import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -16,6 +17,7 @@ from provenance.evidence.python.values import (
     Module,
     Scopes,
     Value,
+    by_name,
     data_loads,
     either,
     elements,
@@ -29,6 +31,11 @@ if TYPE_CHECKING:
 
 _METHODS = {kind: f"_run_{kind.__name__.lower()}" for kind in ast.stmt.__subclasses__()}
 _SETTING = re.compile(r"provider|backend|model|engine|api|^args$|^use_|environ|getenv|config|cfg", re.I)
+
+
+@by_name
+def _is_setting(name: str) -> bool:
+    return _SETTING.search(name) is not None
 
 
 class Frame(Calls):
@@ -53,6 +60,8 @@ class Frame(Calls):
 
     def named(self, value: Value, owner: Value = NONE) -> Value:
         """Note that the code refers to this value, and return it or what a launch makes of it."""
+        if not (value.loads or value.function or value.is_class or value.name.startswith("sys.")):
+            return value
         self.program.note_reference(value)
         if owner.is_object and value.function and value.function.is_decorated("property", "cached_property"):
             return self.program.call(value.function, [owner], {})[0]
@@ -97,8 +106,13 @@ class Frame(Calls):
 
     def _branches(self, bodies: list[list[ast.stmt]]) -> None:
         scope = self.variables.maps[0]
-        before, changes, have_left = dict(scope), [], []
+        before, have_left = dict(scope), []
+        changes: list[dict[str, Value]] = []
         for body in bodies:
+            if not body:
+                have_left.append(False)
+                changes.append({})
+                continue
             scope.update(before)
             self.run(body)
             have_left.append(self._has_left)
@@ -106,15 +120,14 @@ class Frame(Calls):
             changes.append({name: value for name, value in scope.items() if before.get(name) is not value})
             for name in changes[-1].keys() - before.keys():
                 del scope[name]
-        for name in dict.fromkeys(name for changed in changes for name in changed):
-            held = [changed.get(name) or before.get(name) for changed in changes]
-            scope[name] = either(value for value in held if value)
+        for name in dict.fromkeys(itertools.chain(*changes)):
+            scope[name] = either(filter(None, [changed.get(name) or before.get(name) for changed in changes]))
         self._has_left = all(have_left)
 
     def _run_if(self, node: ast.If) -> None:
         holds = self.decide(node.test)
         if holds is None:
-            is_choice = any(map(_SETTING.search, names_in(node.test)))
+            is_choice = any(map(_is_setting, names_in(node.test)))
             self.program.open_choices += is_choice
             self._branches([node.body, node.orelse])
             self.program.open_choices -= is_choice

@@ -17,6 +17,7 @@ from provenance.evidence.python.values import (
     Call,
     Load,
     Value,
+    by_name,
     combined,
     data_loads,
     derived,
@@ -42,6 +43,13 @@ _NOT_TRAINED = re.compile(r"Tokenizer|Processor|Config|Extractor|Scheduler|\bLLM
 _HTTP = re.compile(r"(?:requests|httpx|aiohttp|urllib3|curl_cffi)\b|.*(?:session|client|http)\.\w+$", re.I)
 _FETCHERS = {"urlopen", "urlretrieve", "download_url", "download_url_to_file", "load_state_dict_from_url", "get_file"}
 _FETCHERS |= {"download_and_extract_archive", "download_and_extract"}
+_HTTP_METHODS = {"get", "post", "put", "request", "stream"}
+_S3_METHODS = {"download_file", "download_fileobj", "get_object", "upload_file", "upload_fileobj", "put_object"}
+_TORCH_DATASET = re.compile(r"torch(?:vision|audio|text)\.datasets\.([A-Z]\w+)")
+_BUNDLED_DATASET = re.compile(r"keras\.datasets\.(\w+)\.load_data$|^sklearn\.datasets\.fetch_(?!openml)(\w+)$")
+_KAGGLE = re.compile(r"kagglehub\.(dataset|model|competition)_download")
+_UNTRAINED = ((), ("False",))
+_ADDRESS = re.compile(r"(?:https?|hf|s3|gs)://.")
 _FETCHES_DATA = re.compile(r"(?:load|get|fetch|read|build|make)\w*?(?:data|corpus|docs|examples|rows|task)", re.I)
 # A name that may be any of more, as one from a catalogue of data sets is, says nothing of which was meant.
 _ALTERNATIVES = 24
@@ -51,11 +59,16 @@ _NAMES_TRIED = 50
 LIBRARIES = {"torch", "numpy", "pandas", "datasets", "transformers", "trl", "peft", "accelerate", "huggingface_hub"}
 
 
+@by_name
+def _reads_file(name: str) -> bool:
+    return bool(_READERS.fullmatch(name) or _WEIGHT_READERS.fullmatch(name))
+
+
 def loads_weights(call: Call) -> bool:
     """Whether the call loads a model's weights, and not only its tokenizer or config."""
     if call.method in _MODEL_LOADERS:
         return call.method in ("LLM", "pipeline") or not _NOT_TRAINED.search(call.name)
-    return _WEIGHT_READERS.fullmatch(call.name) is not None
+    return _reads_file(call.name) and _WEIGHT_READERS.fullmatch(call.name) is not None
 
 
 class Loaders:
@@ -88,7 +101,7 @@ class Loaders:
         call = self.call
         library = call.name.partition(".")[0]
         is_imported = call.receiver is NONE or (call.receiver.name and not call.receiver.loads)
-        if not is_imported or library in sys.stdlib_module_names or hasattr(builtins, call.name):
+        if not is_imported or library in sys.stdlib_module_names or call.name in vars(builtins):
             return frozenset()
         if data_loads(loads_of(call.arguments)):
             return frozenset()
@@ -96,7 +109,7 @@ class Loaders:
         given = [*call.positional, *(value for name, value in call.keywords.items() if name not in HOST_KEYWORDS)]
         names = dict.fromkeys(text for value in given for text in value.strings() if " " not in text)
         for text in list(names)[:_NAMES_TRIED]:
-            if (re.match(r"(?:https?|hf|s3|gs)://.", text) and not is_model_api(text)) or is_data(text):
+            if (_ADDRESS.match(text) and not is_model_api(text)) or is_data(text):
                 findings += self.site.read(text)
             elif is_known(text) and "." in call.name and library not in LIBRARIES and self.site.names_benchmark(text):
                 findings += self.site.transfer(Target("dataset", text))
@@ -121,7 +134,7 @@ class Loaders:
             return self._model()
         if method == "open" or method in ("read_text", "read_bytes"):
             return self._open()
-        if _READERS.fullmatch(call.name) or _WEIGHT_READERS.fullmatch(call.name):
+        if _reads_file(call.name):
             is_model = not _READERS.fullmatch(call.name)
             source = call.get(0, "path", "source", "filepath_or_buffer", "path_or_buf", "dataset_path", "root", "f")
             if method == "from_sql":
@@ -262,6 +275,8 @@ class Loaders:
             return fetched if method == "urlopen" else replace(fetched, texts=(FETCHED,))
         if method == "clone_from":
             return self._fetch(call.get(0, "url").texts, call.get(1, "to_path"), "git")
+        if method not in _HTTP_METHODS:
+            return None
         position = 1 if method in ("request", "stream") else 0
         verb = (call.get(0, "method").constant or "get").lower() if position else method
         urls = call.get(position, "url")
@@ -279,7 +294,7 @@ class Loaders:
 
     def _storage(self) -> Value | None:
         call, method = self.call, self.call.method
-        is_s3 = re.search(r"boto|s3", call.name, re.I) is not None
+        is_s3 = method in _S3_METHODS and re.search(r"boto|s3", call.name, re.I)
 
         def address(position: int) -> list[str]:
             buckets, keys = call.get(position, "Bucket"), call.get(position + 1, "Key")
@@ -288,9 +303,9 @@ class Loaders:
         if is_s3 and method == "download_file" and ".Bucket." in call.name:
             # The bucket's name was given to an earlier call.
             return self._fetch([HOLE], call.get(1, "Filename"), "storage")
-        if is_s3 and method in ("download_file", "download_fileobj", "get_object"):
+        if is_s3 and method.startswith(("download", "get")):
             return self._fetch(address(0), call.get(2, "Filename"))
-        if is_s3 and method in ("upload_file", "upload_fileobj", "put_object"):
+        if is_s3:
             return self._send(map(locate, address(1)), call.get(0, "Filename"))
         if method in ("download_to_filename", "download_as_bytes", "download_as_text"):
             return self._fetch([HOLE], call.get(0), "storage")
@@ -307,12 +322,11 @@ class Loaders:
     def _catalogue(self) -> Value | None:
         """Libraries with their own lists of data sets and models."""
         call, name = self.call, self.call.name
-        split = call.get(None, "split", "subset").strings()
-        weights = call.get(None, "weights", "pretrained").texts
-        if found := re.fullmatch(r"torch(?:vision|audio|text)\.datasets\.([A-Z]\w+)", name):
-            split = split or ["test" if call.get(1, "train").constant == "False" else "train"]
+        usual_split = []
+        if found := _TORCH_DATASET.fullmatch(name):
+            usual_split = ["test" if call.get(1, "train").constant == "False" else "train"]
             targets = [Target("dataset", found[1])]
-        elif found := re.search(r"keras\.datasets\.(\w+)\.load_data$|^sklearn\.datasets\.fetch_(?!openml)(\w+)$", name):
+        elif found := _BUNDLED_DATASET.search(name):
             targets = [Target("dataset", found[1] or found[2])]
         elif name in ("tensorflow_datasets.load", "tfds.load") or call.method == "fetch_openml":
             parts = [re.split(r"[/:]", text) if text else [] for text in self._known(0, "name")]
@@ -322,16 +336,17 @@ class Loaders:
             targets = [
                 Target("git", f"https://github.com/{at[0]}" if at[0] else None, at[2] or None) for at in repositories
             ]
-        elif found := re.fullmatch(r"kagglehub\.(dataset|model|competition)_download", name):
+        elif found := _KAGGLE.fullmatch(name):
             targets = [
                 Target("url", at and f"https://www.kaggle.com/{found[1]}s/{at}") for at in self._known(0, "handle")
             ]
         elif name == "timm.create_model" and call.get(1, "pretrained").constant == "True":
             targets = [Target("model", at and f"timm/{at}") for at in self._known(0, "model_name")]
-        elif name.startswith("torchvision.models.") and weights not in ((), ("False",)):
+        elif name.startswith("torchvision.models.") and call.get(None, "weights", "pretrained").texts not in _UNTRAINED:
             targets = [Target("model", f"torchvision/{call.method}")]
         else:
             return None
+        split = call.get(None, "split", "subset").strings() or usual_split
         splits = tuple(split) if all(map(is_known, split)) else None
         loaded = self._value(finding for target in targets for finding in self.site.transfer(target, splits=splits))
         for load in loaded.loads:

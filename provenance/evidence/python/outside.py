@@ -23,6 +23,7 @@ from provenance.evidence.python.values import (
     Load,
     Value,
     access_of,
+    by_name,
     either,
     loads_of,
     text_value,
@@ -86,6 +87,12 @@ def _within(value: Value, depth: int = _DEPTH) -> Iterator[Value]:
 
 def _said(access: Access, kind: str) -> list[str]:
     return sorted(text for each, text in access if each == kind) if access else []
+
+
+@by_name
+def _may_ask(name: str) -> bool:
+    """Whether a call of this name can ask a hosted model without a client that was seen to be made."""
+    return bool(_ASKS.fullmatch(name)) or name.endswith("messages.create") or name.partition(".")[0] == "ollama"
 
 
 class Outside:
@@ -217,7 +224,10 @@ class Outside:
         return value.carrying(frozenset(self.program.register(Load(each, call.module)) for each in findings))
 
     def _ask(self, value: Value) -> Value | None:
-        call, clients = self.call, _said(self.call.access, "client")
+        call = self.call
+        if not (call.access or call.method in _GENERATES or _may_ask(call.name)):
+            return None
+        clients = _said(call.access, "client")
         # An engine or a pipeline is called itself, or by one of its methods.
         is_engine = _LOCAL in clients and (not call.receiver.access or _CLIENT_METHODS.fullmatch(call.method))
         if (is_engine or call.method in _GENERATES) and (local := self._local_models(clients)):
@@ -297,11 +307,13 @@ class Outside:
             engine: Access = frozenset([("client", _LOCAL), *(("model", name or HOLE) for name in names)])
             value = replace(value, access=engine)
             value = Value(items=(value, UNKNOWN)) if call.method == "load" else value
+        elif not (call.keywords or call.method.startswith(("load", "read", "LoRARequest"))):
+            return None
         else:
             given = [each for name, each in call.keywords.items() if _WEIGHTS_KEYWORD.fullmatch(name)]
             given += [call.get(2)] if call.method == "LoRARequest" else []
             names = {path for each in given for text in each.texts if (path := local_path(text))}
-            if re.match(r"load|read", call.method):
+            if call.method.startswith(("load", "read")):
                 names |= {path for text in call.get(0).texts if (path := local_path(text)) and is_weights(path)}
             if not names:
                 return None

@@ -59,6 +59,7 @@ _COMMAND_LINES = ("fire.Fire", "typer.run", "tyro.cli", "jsonargparse.CLI", "Fir
 # And so do the decorators of click, Typer, Hydra and Modal.
 _ENTRY_POINTS = ("command", "group", "main", "local_entrypoint")
 
+_function_of = operator.attrgetter("function")
 _Pending = tuple[Module, ast.AST, Callable[[], None]]
 
 
@@ -83,6 +84,8 @@ class Program:
         self._modules: dict[str, Module] = {}
         self._functions: dict[ast.AST, Function] = {}
         self._referenced: set[ast.AST] = set()
+        # How many functions there were when code last could have named any of them.
+        self._all_referenced = 0
         self._called: set[ast.AST] = set()
         self._running: list[Function] = []
         self._skipped: dict[ast.stmt, tuple[Frame, list[ast.stmt]]] = {}
@@ -302,16 +305,16 @@ class Program:
             )
         node, inputs = function.node, [*positional, *keywords.values()]
         idle_calls, identity = self._scripts.idle_calls, function.identity
-        is_blocked = len(self._running) >= _CALL_DEPTH or any(each.node is node for each in self._running)
+        is_blocked = len(self._running) >= _CALL_DEPTH or node in [each.node for each in self._running]
         if is_blocked or (node in self._called and not self.may_repeat(function.module)):
             self._effects += idle_calls[identity] < 0
             return derived(inputs), positional
-        if idle_calls[identity] >= _IDLE_CALLS and not any(value.function for value in inputs):
+        if idle_calls[identity] >= _IDLE_CALLS and not any(map(_function_of, inputs)):
             self._called.add(node)
             if not (data_loads(loads_of(inputs)) or any(is_data(text) for each in inputs for text in each.texts[:9])):
                 return derived(inputs), positional
         effects = self._effects
-        earlier = self._results.setdefault((node, *keywords, *(tuple(value.strings()) for value in inputs)), [])
+        earlier = self._results.setdefault((node, *keywords, *[tuple(value.strings()) for value in inputs]), [])
         if self._running and len(earlier) >= _ALIKE_CALLS:
             self._effects += idle_calls[identity] < 0
             # The same constants lead to the same targets, so only the data that is passed in is new.
@@ -359,6 +362,11 @@ class Program:
             return instance
         return instance.carrying(derived(call.arguments).loads) if "__init__" not in members else instance
 
+    def _reference_all(self) -> None:
+        if self._all_referenced < len(self._functions):
+            self._referenced.update(self._functions)
+            self._all_referenced = len(self._functions)
+
     def with_callbacks(self, call: Call) -> Call:
         """Run the functions that are handed to unseen code, as `map` and `filter` would, and pass on their results."""
         if call.name in _COMMAND_LINES and (function := call.get(0).function):
@@ -366,8 +374,8 @@ class Program:
             self.call(function, operands, {}, is_seen=False, is_entry=True)
             return call
         if call.name in _COMMAND_LINES or (call.name == "getattr" and call.get(0).module):
-            self._referenced.update(self._functions)
-        if not any(value.function for value in call.arguments):
+            self._reference_all()
+        if not any(map(_function_of, call.arguments)):
             return call
         others = [value for value in call.positional if not value.function]
         extra = dict(call.get(None, "fn_kwargs", "gen_kwargs").entries or {})

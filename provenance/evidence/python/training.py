@@ -14,8 +14,10 @@ _MAY_FREEZE = re.compile(r"lora|peft|adapter|requires_grad|freez", re.I)
 
 
 def _updates_whole_model(call: Call) -> bool:
+    if not _UPDATES.fullmatch(call.method):
+        return False
     is_handed = any(load.is_trainable for load in call.get(0, "model", "params").loads)
-    return bool(is_handed and _UPDATES.fullmatch(call.method) and not _MAY_FREEZE.search(call.module.place.text))
+    return is_handed and not _MAY_FREEZE.search(call.module.place.text)
 
 
 def _saves_model(call: Call) -> bool:
@@ -45,7 +47,7 @@ def note_method(call: Call) -> None:
         place.search.ledger.merges.append(method.merged_at)
     elif _updates_whole_model(call):
         method.suggest("full", place.cite(call.line, call.last))
-    if epochs := call.get(None, "num_train_epochs", "max_epochs").constant:
+    if call.keywords and (epochs := call.get(None, "num_train_epochs", "max_epochs").constant):
         method.note_setting("epochs", epochs, place.cite(call.line, call.last))
     if "output_dir" in call.keywords:
         _save(call, list(call.keywords["output_dir"].texts))

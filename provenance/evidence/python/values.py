@@ -6,7 +6,7 @@ import re
 from collections import ChainMap
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import Literal
 
@@ -20,6 +20,9 @@ from provenance.evidence.targets import HOLE, is_known
 _ITEMS = 1000
 _TEXTS = 256
 _CHARACTERS = 20_000
+
+# Remembers a test of a name: a few thousand names make up nearly all calls and conditions.
+by_name = lru_cache(maxsize=8192)
 
 # What a value brings to an outside call: a key's name, a host, a model's name, or the kind of client that it is.
 Access = frozenset[tuple[Literal["key", "host", "model", "client"], str]]
@@ -186,7 +189,8 @@ class Value:
     @property
     def constant(self) -> str | None:
         """Its text, if there is only one and all of it is known."""
-        return self.texts[0] if len(self.texts) == 1 and is_known(self.texts[0]) else None
+        texts = self.texts
+        return texts[0] if len(texts) == 1 and is_known(texts[0]) else None
 
     @property
     def candidates(self) -> tuple[str, ...]:
@@ -198,26 +202,35 @@ class Value:
         if (self.items is None and self.entries is None) or not depth:
             return list(self.texts)
         parts = (self.entries or {}).values() if self.items is None else self.items
-        return list(itertools.islice((text for part in parts for text in part.strings(depth - 1)), _ITEMS))
+        found: list[str] = []
+        for part in parts:
+            found += part.texts if part.items is None and part.entries is None else part.strings(depth - 1)
+            if len(found) >= _ITEMS:
+                return found[:_ITEMS]
+        return found
 
     def carrying(self, loads: frozenset[Load]) -> "Value":
         """This value, made from these loads as well."""
         if loads <= self.loads:
             return self
-        made = Value(*_fields_of(self))
+        made = self.copy()
         made.loads = self.loads | loads
         return made
 
     def replaceable(self) -> "Value":
         """This value as a default."""
-        made = Value(*_fields_of(self))
+        made = self.copy()
         made.is_default = True
         return made
 
+    def copy(self) -> "Value":
+        """A value to change before it is shared. The commonest are made so: `replace` takes four times as long."""
+        return Value(*_fields_of(self))
 
-# The commonest copies are made with this, since `replace` takes four times as long.
+
 _fields_of = attrgetter(*(each.name for each in fields(Value)))
 
+_is_default = attrgetter("is_default")
 UNKNOWN = Value()
 NONE = Value(())
 # None beyond doubt, as an option that was not given is. NONE also stands for what was not seen.
@@ -234,12 +247,13 @@ def truth(value: Value) -> bool | None:
     if value is UNSET:
         return False
     is_plain = value.items is None and value.entries is None and not (value.is_default or value.is_glob)
-    return value.constant not in ("", "0", "False") if is_plain and value.constant is not None else None
+    constant = value.constant if is_plain else None
+    return None if constant is None else constant not in ("", "0", "False")
 
 
 def data_loads(loads: Iterable[Load]) -> frozenset[Load]:
     """Those that are neither models, their answers nor the code's own text."""
-    return frozenset(load for load in loads if not (load.is_literal or load.is_model or load.is_answer))
+    return frozenset([load for load in loads if not (load.is_literal or load.is_model or load.is_answer)])
 
 
 def text_value(text: str) -> Value:
@@ -254,12 +268,13 @@ def string_value(text: str) -> Value:
 
 def loads_of(values: Iterable[Value]) -> frozenset[Load]:
     """The loads that any of the values was made from."""
-    return frozenset().union(*[value.loads for value in values])
+    made_from = [value.loads for value in values if value.loads]
+    return made_from[0] if len(made_from) == 1 else frozenset().union(*made_from)
 
 
 def access_of(values: Iterable[Value]) -> Access:
     """The keys, hosts and models that the values bring."""
-    return frozenset(each for value in values for each in value.access)
+    return frozenset([each for value in values for each in value.access])
 
 
 def derived(values: Iterable[Value]) -> Value:
@@ -280,27 +295,29 @@ def mapping(entries: Mapping[str, Value]) -> Value:
 
 
 def _bounded(texts: Iterable[str]) -> tuple[str, ...]:
-    kept = tuple(dict.fromkeys(text if len(text) <= _CHARACTERS else HOLE for text in texts))
+    kept = tuple({text if len(text) <= _CHARACTERS else HOLE: None for text in texts})
     return kept if len(kept) <= _TEXTS else (*kept[: _TEXTS - 1], HOLE)
 
 
 def combined(values: list[Value], join: Callable[..., str]) -> Value:
     """Every text that `join` makes from one text of each value."""
-    choices = itertools.islice(itertools.product(*(value.candidates for value in values)), _TEXTS + 1)
-    is_default = any(value.is_default for value in values)
-    texts = _bounded(join(*choice) for choice in choices)
+    choices = itertools.islice(itertools.product(*[value.candidates for value in values]), _TEXTS + 1)
+    is_default = any(map(_is_default, values))
+    texts = _bounded(itertools.starmap(join, choices))
     return Value(texts, loads=loads_of(values), is_default=is_default, access=access_of(values))
 
 
 def either(values: Iterable[Value], depth: int = 2) -> Value:
     """A value that may be any of these."""
     every = list(dict.fromkeys(values))
+    if len(every) == 1 and every[0].texts:
+        return every[0]
     given = [value for value in every if value.texts]
     if not given:
         return UNSET if every == [UNSET] else NONE
     if len(given) == 1:
         # It may be None as well, so no branch on it can be ruled out.
-        return given[0] if len(every) == 1 else given[0].replaceable()
+        return given[0].replaceable()
     lists = [value.items for value in given if value.items is not None]
     dicts = [value.entries for value in given if value.entries is not None]
     items = entries = None
@@ -311,20 +328,15 @@ def either(values: Iterable[Value], depth: int = 2) -> Value:
             items = sequence(dict.fromkeys(itertools.chain(*lists))).items
     if dicts and depth:
         keys = dict.fromkeys(itertools.chain(*dicts))
-        entries = {key: either((each[key] for each in dicts if key in each), depth - 1) for key in keys}
-    functions = dict.fromkeys(each for value in given for each in (value.function, *value.alternatives) if each)
-    return replace(
-        next((value for value in given if value.function or value.name or value.is_object), given[0]),
-        texts=_bounded(text for value in given for text in value.texts),
-        items=items,
-        entries=entries,
-        loads=loads_of(given),
-        access=access_of(given),
-        bundles=frozenset().union(*(value.bundles for value in given)),
-        writes=_bounded(path for value in given for path in value.writes),
-        is_default=True,
-        alternatives=tuple(functions)[:_TEXTS] if len(functions) > 1 else (),
-    )
+        entries = {key: either([each[key] for each in dicts if key in each], depth - 1) for key in keys}
+    functions = {each: None for value in given for each in (value.function, *value.alternatives) if each}
+    made = next((value for value in given if value.function or value.name or value.is_object), given[0]).replaceable()
+    made.texts = _bounded([text for value in given for text in value.texts])
+    made.items, made.entries, made.loads, made.access = items, entries, loads_of(given), access_of(given)
+    made.bundles = frozenset([load for value in given for load in value.bundles])
+    made.writes = _bounded([path for value in given for path in value.writes])
+    made.alternatives = tuple(functions)[:_TEXTS] if len(functions) > 1 else ()
+    return made
 
 
 def each_of(value: Value) -> Value:
