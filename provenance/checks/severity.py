@@ -21,7 +21,7 @@ import pyarrow.compute as pc
 from provenance.checks.hit_table import FULL, distinct_rows, in_order, review_columns, table_of
 from provenance.core.arrays import Ints, Mask
 from provenance.core.check import Severity
-from provenance.core.spill import filtered, in_slices, joined
+from provenance.core.spill import filtered, in_slices, joined, shelved
 from provenance.corpus.hits import ReplayedHits
 from provenance.files.types import is_kind
 from provenance.manifest.decisions import Decisions
@@ -228,9 +228,27 @@ def items_held(datasets: Sequence[Dataset]) -> Ints:
 
 
 def _with_review(hits: pa.Table, index: ItemIndex, decisions: Decisions) -> pa.Table:
-    for name, column in review_columns(hits["row_digest"].to_pylist(), hits, index, decisions).items():
-        hits = hits.append_column(name, pa.array(column, pa.string()))
-    return hits
+    def reviewed(part: pa.Table) -> pa.Table:
+        for name, column in review_columns(part["row_digest"].to_pylist(), part, index, decisions).items():
+            part = part.append_column(name, pa.array(column, pa.string()))
+        return part
+
+    return joined((reviewed(part) for _, part in in_slices(hits)), hits)
+
+
+def _files_with_hits(
+    datasets: Sequence[Dataset], index: ItemIndex, replayed: ReplayedHits, decisions: Decisions
+) -> Iterator[_FileHits]:
+    found = [
+        (dataset, scan, hits)
+        for dataset in datasets
+        for scan in dataset.scans
+        if (hits := replayed.by_file.get((dataset.name, scan.file.name), scan.scanned.hits)).num_rows
+    ]
+    reviewed = shelved(_with_review(hits, index, decisions) for _, _, hits in found)
+    for (dataset, scan, _), hits in zip(found, reviewed, strict=True):
+        is_removed = np.isin(hits["row"].to_numpy(), replayed.removed_rows.get((dataset.name, scan.file.name), []))
+        yield _FileHits(dataset, scan, hits, is_removed)
 
 
 def judge_hits(
@@ -244,14 +262,7 @@ def judge_hits(
     decisions: Decisions | None = None,
 ) -> JudgedHits:
     """Give every hit of these scanned data sets its reason and its final severity."""
-    replayed, files = replayed or ReplayedHits(), []
-    for dataset in datasets:
-        for scan in dataset.scans:
-            place = dataset.name, scan.file.name
-            if (hits := replayed.by_file.get(place, scan.scanned.hits)).num_rows:
-                is_removed = np.isin(hits["row"].to_numpy(), replayed.removed_rows.get(place, []))
-                reviewed = (_with_review(part, index, decisions or Decisions()) for _, part in in_slices(hits))
-                files.append(_FileHits(dataset, scan, joined(reviewed, hits), is_removed))
+    files = list(_files_with_hits(datasets, index, replayed or ReplayedHits(), decisions or Decisions()))
     judged = list(zip(files, _official(files, index), strict=True))
     leaks = (file.items[file.is_leak(official)] for file, official in judged if file.dataset.is_trained_on)
     leaked_items = np.unique(np.concatenate([np.empty(0, np.int64), *leaks]))

@@ -1,14 +1,15 @@
 """Scanning a list of files. Each is digested, cut into shards, and checked for having changed meanwhile."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import accumulate
+from itertools import accumulate, chain, tee
 
 from provenance.core.errors import UnavailableError
 from provenance.core.progress import Progress
+from provenance.core.spill import shelved
 from provenance.files.digest import Digests, digests_of
 from provenance.files.locate import DataFile
 from provenance.files.streams import explaining_failures, file_state, is_url
@@ -169,18 +170,18 @@ class FileScanner:
         self._cache.put_batch(task, keys, scans)
         return scans
 
-    def _scan_batch(self, task: BatchTask) -> dict[DataFile, FileScan]:
+    def _scan_batch(self, task: BatchTask) -> list[FileScan]:
         """The scans of those of its files that need none of their own."""
         try:
             scans = self._small_scans(task)
         except UnavailableError as error:
-            return {file: FileScan(file, stopped_by(error, Scanned())) for file in task.files}
-        done = {
-            file: FileScan(file, scan.scanned, scan.layout, size, scan.digests.sha256)
+            return [FileScan(file, stopped_by(error, Scanned())) for file in task.files]
+        done = [
+            FileScan(file, scan.scanned, scan.layout, size, scan.digests.sha256)
             for file, (size, _), scan in zip(task.files, task.states, scans, strict=True)
             if scan and are_mostly_plausible(scan.scanned.decoded_rows, scan.scanned.implausible_rows)
-        }
-        self._progress.advance(sum(scan.size or 0 for scan in done.values()))
+        ]
+        self._progress.advance(sum(scan.size or 0 for scan in done))
         return done
 
     def _group_for_hashing(self, files: Sequence[DataFile], states: dict[str, State]) -> None:
@@ -205,14 +206,21 @@ class FileScanner:
             for batch in (() if self._is_semantic else batches_of(files, states))
         )
         try:
-            scans = {file: scan for done in self._files.map(self._scan_batch, tasks) for file, scan in done.items()}
+            scans = dict(_kept(chain.from_iterable(self._files.map(self._scan_batch, tasks))))
             others = [file for file in files if file not in scans]
             self._group_for_hashing(others, states)
-            scans.update(zip(others, self._files.map(self._scan_file, others), strict=True))
+            scans.update(_kept(self._files.map(self._scan_file, others)))
             return [scans[file] for file in files]
         finally:
             for pool in (self._files, self._shards, self._digests):
                 pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _kept(scans: Iterable[FileScan]) -> Iterator[tuple[DataFile, FileScan]]:
+    """Each scan by its file, as it is kept until the run ends."""
+    scans, ahead = tee(scans)
+    for scan, hits in zip(scans, shelved(scan.scanned.hits for scan in ahead), strict=True):
+        yield scan.file, replace(scan, scanned=replace(scan.scanned, hits=hits)) if hits.num_rows else scan
 
 
 def _in_order(shards: list[Scanned]) -> Scanned:

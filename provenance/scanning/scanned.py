@@ -82,6 +82,8 @@ def strongest_hits(hits: pa.Table) -> pa.Table:
     row, item, severity, score = (hits[name].to_numpy() for name in ("row", "item", "severity", "score"))
     order = best_of_each(row, item, severity, score, flags(hits, "is_semantic"))
     over_budget, is_quoted = row[flags(hits, "is_over_budget")], first_of_each_severity(severity[order])
+    if is_quoted.all() and not over_budget.size and np.array_equal(order, np.arange(hits.num_rows)):
+        return hits
 
     def settled(place: slice, part: pa.Table) -> pa.Table:
         is_over_budget = pa.array(np.isin(part["row"].to_numpy(), over_budget))
