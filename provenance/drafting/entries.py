@@ -9,7 +9,7 @@ from provenance.drafting import phrases
 from provenance.drafting.anchors import is_anchored, is_described, settle_role
 from provenance.drafting.claims import Declared, Entry, SourceClaim, Text
 from provenance.drafting.folder import Folder
-from provenance.drafting.names import full_id, known_sets, squeezed
+from provenance.drafting.names import full_id, is_ordinary_word, known_sets, squeezed
 from provenance.drafting.vocabulary import (
     ACQUIRED,
     BY_BASE,
@@ -262,7 +262,10 @@ def _read_name(claim: SourceClaim, entry: Entry, free: list[Text]) -> bool:
         claim.values.pop("url", None)
         claim.values.pop("git", None)
         is_placed = None
-    if given and (old := full_id(given.value.strip("` "))) in known_sets().values() and old:
+    # The label `Math` is a topic, unless a key, a column's heading or a split says that it is a data set's name.
+    is_name = claim.is_structured or entry.is_label_a_name or not entry.label or "split" in claim.values
+    old = full_id(given.value.strip("` ")) if given and (is_name or not is_ordinary_word(given.value)) else ""
+    if given and old and old in known_sets().values():
         named.append((given, old))
     if named and not is_placed and "derived" not in claim.values:
         mention, repo = named[0]

@@ -339,3 +339,49 @@ def test_a_line_that_gave_nothing_is_a_todo(tmp_path):
     text, manifest = drafted(tmp_path, {"DATA_SOURCES.md": "<div>\nalso 4,000 rows of org/web-1\n</div>\n"})
     assert not manifest.sources
     assert "DATA_SOURCES.md:2 mentions org/web-1" in todos(text)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *("multiple epochs", "Multiple topics", "MULTIPLE topics", "video frames", "Frames of film", "phone apps"),
+        *("a math dataset", "a Math Dataset", "race reports", "grade-school math", "competition math", "Gaia myths"),
+        *("pages with no robots", "single/multiple choice", "gender/race surveys", "drag/drop events"),
+    ],
+)
+def test_an_ordinary_word_names_no_data_set(tmp_path, words):
+    assert drafted(tmp_path, {"README.md": f"# A\n## Training data\nWe trained on {words}."})[1].sources == []
+
+
+@pytest.mark.parametrize(
+    ("name", "repo"),
+    [
+        *((name, "nuprl/MultiPL-E") for name in ("MultiPL-E", "multipl-e")),
+        *((name, "ehovy/race") for name in ("RACE", "ehovy/race")),
+        *((name, "HuggingFaceH4/no_robots") for name in ("No Robots", "no_robots")),
+        ("FRAMES", "google/frames-benchmark"),
+        ("ARC", "allenai/ai2_arc"),
+        ("Grade School Math", "openai/gsm8k"),
+        ("boolq", "google/boolq"),
+        ("mmlu", "cais/mmlu"),
+    ],
+)
+def test_a_name_counts_where_it_cannot_be_an_ordinary_word(tmp_path, name, repo):
+    sources = drafted(tmp_path, {"README.md": f"# A\n## Training data\nWe trained on {name}."})[1].sources
+    assert [source.hub.repo for source in sources] == [repo]
+
+
+@pytest.mark.parametrize(
+    ("markdown", "repo"),
+    [
+        ("- Math: 40 rows", None),
+        ("- Multiple: 40 rows", None),
+        ("| Topic | Rows |\n|-|-|\n| race | 40 |", None),
+        ("| Dataset | Rows |\n|-|-|\n| race | 40 |", "ehovy/race"),
+        ("- `race`: 40 rows", "ehovy/race"),
+        ("- race: 40 rows of the test split", "ehovy/race"),
+    ],
+)
+def test_a_label_that_is_an_ordinary_word_is_a_topic_unless_it_is_given_as_a_name(tmp_path, markdown, repo):
+    (source,) = drafted(tmp_path, {"DATA.md": markdown})[1].sources
+    assert (source.rows.low, source.hub and source.hub.repo) == (40, repo)

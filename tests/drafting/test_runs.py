@@ -312,3 +312,12 @@ def test_a_stock_script_that_prepares_data_counts_only_if_the_readme_names_it(dr
 def test_notes_on_a_training_run_declare_no_data(drafted, claims):
     notes = "# Summary\n\n- `completions/clipped_ratio` rose in 40 samples\n"
     assert claims(drafted({"doc/training-summary.md": notes}).text) == (None, [])
+
+
+@pytest.mark.parametrize(
+    ("readme", "is_claimed"), [("We drop duplicates.", False), ("See DROP.", True), ("See ucinlp/drop.", True)]
+)
+def test_an_ordinary_word_does_not_declare_the_benchmark_that_the_code_loads(drafted, claims, readme, is_claimed):
+    text = drafted({"train.py": TRAINER.replace("acme/garden-chats", "ucinlp/drop"), "README.md": readme}).text
+    assert "repo: ucinlp/drop" in text
+    assert bool(claims(text)[1]) == is_claimed
