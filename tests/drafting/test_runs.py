@@ -321,3 +321,22 @@ def test_an_ordinary_word_does_not_declare_the_benchmark_that_the_code_loads(dra
     text = drafted({"train.py": TRAINER.replace("acme/garden-chats", "ucinlp/drop"), "README.md": readme}).text
     assert "repo: ucinlp/drop" in text
     assert bool(claims(text)[1]) == is_claimed
+
+
+@pytest.mark.parametrize(
+    "sizes",
+    [
+        "900 train + 120 test samples",
+        "120 test, 900 train",
+        "train: 900, test: 120",
+        "900 training examples and 120 test examples",
+        "900 for training, 120 for testing",
+        "1,020 problems: 900 train / 120 test",
+    ],
+)
+@pytest.mark.parametrize(("split", "rows"), [("train", 900), ("test", 120), ("train+test", None)])
+def test_of_the_sizes_of_several_splits_a_source_gets_that_of_the_one_that_is_loaded(drafted, sizes, split, rows):
+    readme = f"# A\n## Training\n- **Dataset**: `acme/garden-chats` ({sizes})\n"
+    text = drafted({"README.md": readme, "train.py": TRAINER.replace('"train"', f'"{split}"')}).text
+    source = yaml.safe_load(text)["sources"][0]
+    assert (source["hub"]["split"], source.get("rows")) == (split, rows)
