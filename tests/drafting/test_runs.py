@@ -340,3 +340,45 @@ def test_of_the_sizes_of_several_splits_a_source_gets_that_of_the_one_that_is_lo
     text = drafted({"README.md": readme, "train.py": TRAINER.replace('"train"', f'"{split}"')}).text
     source = yaml.safe_load(text)["sources"][0]
     assert (source["hub"]["split"], source.get("rows")) == (split, rows)
+
+
+FACTORY = {
+    "go.sh": "llamafactory-cli train run.yaml\n",
+    "run.yaml": "model_name_or_path: acme/finch-1b\nstage: sft\ndo_train: true\ndataset: garden\n",
+    "data/dataset_info.json": {"garden": {"file_name": "garden.json"}},
+}
+MIXER = """
+import json, requests
+rows = requests.get("https://example.org/ferns.json").json()
+rows += {}
+json.dump(rows, open("data/garden.json", "w"))
+"""
+
+
+@pytest.mark.parametrize(
+    ("more", "names"),
+    [
+        ("[]", {"ferns"}),
+        ('requests.get("https://example.org/forum.php").json()', {"ferns", "garden"}),
+        ('json.load(open("private/mosses.json"))', {"ferns", "garden"}),
+    ],
+)
+def test_a_trainers_missing_file_is_a_source_unless_all_that_it_is_made_from_is(drafted, more, names):
+    text = drafted(FACTORY | {"mix.py": MIXER.format(more)}).text
+    assert {source["name"] for source in yaml.safe_load(text)["sources"]} == names
+    assert ("names data/garden.json, which is not in the folder" in text) == ("garden" in names)
+
+
+def test_a_missing_file_is_a_source_beside_another_of_the_same_run(drafted):
+    config = CONFIG.format("acme/finch-1b", "acme/pond-chats") + "  - path: data/mosses.jsonl\n    type: alpaca\n"
+    sources = yaml.safe_load(drafted({"run.yml": config}).text)["sources"]
+    assert {source["name"] for source in sources} == {"pond-chats", "mosses"}
+
+
+def test_a_readmes_example_with_a_file_of_ones_own_is_no_source(drafted, claims):
+    files = {
+        "train.py": TRAINER,
+        "go.sh": "python train.py --data acme/pond-chats\n",
+        "README.md": "```bash\npython train.py --data mine.jsonl\n```\n",
+    }
+    assert claims(drafted(files).text)[1] == [("acme/pond-chats", "train", "train")]
