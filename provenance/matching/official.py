@@ -3,6 +3,7 @@
 It revises any matcher's findings. For a strong one on an item that has twins (twins.py), it looks for their texts in
 the row, whole and by their letters. The finding is excused if it lies within them, and nothing that the item has and
 they lack stands beside them. They are then blanked and the row is searched again, since they may have hidden a copy.
+Weak findings on that item within them get the rule too, so that the row has it whichever finding is reported.
 """
 
 import hashlib
@@ -18,6 +19,7 @@ from provenance.matching.interface import CONTAMINATED, SUSPECT, Matcher, Search
 from provenance.matching.lexical.notation import IMPLIED, WRITTEN
 from provenance.matching.lexical.operators import operators_in
 from provenance.matching.lexical.tokens import Tokeniser
+from provenance.matching.semantic.rules import OVER_BUDGET_RULE
 from provenance.matching.twins import Twins
 
 OFFICIAL_RULE = "official-train-split"
@@ -51,6 +53,11 @@ class _Text:
         self.letters = tokens.letters[: self._starts[-1]].tobytes()
         # The byte at which each token starts, and then the text's end.
         self.origins = np.append(tokeniser.origins(slice(self.count)), len(content))
+
+    def spans_of(self, findings: Records) -> list[_Span]:
+        """The tokens of findings whose spans are bytes of this text."""
+        firsts, ends = np.searchsorted(self.origins[:-1], [findings["start"], findings["end"]]).tolist()
+        return list(zip(firsts, ends, strict=True))
 
     def word(self, token: int) -> bytes:
         return self.letters[self._starts[token] : self._starts[token + 1]]
@@ -161,10 +168,12 @@ class _Comparison:
 
 
 class OfficialSearcher:
-    """A searcher whose strong findings within official rows are made suspect, under the rule numbered `rule`."""
+    """A searcher whose strong findings within official rows are made suspect. Findings number the `rules`."""
 
-    def __init__(self, searcher: Searcher, twins: Mapping[int, Twins], rule: int) -> None:
-        self._searcher, self._twins, self._rule = searcher, twins, rule
+    def __init__(self, searcher: Searcher, twins: Mapping[int, Twins], rules: Sequence[str]) -> None:
+        self._searcher, self._twins, self._rule = searcher, twins, rules.index(OFFICIAL_RULE)
+        # These mark a passage as unexamined, which the rule must never hide.
+        self._markers = [number for number, rule in enumerate(rules) if rule == OVER_BUDGET_RULE]
         self.longest_part = searcher.longest_part
         self._items = np.array(list(twins))
         self._tokeniser = Tokeniser()
@@ -174,17 +183,17 @@ class OfficialSearcher:
         found = self._searcher.search(content, np.array([0]), np.array([len(content)]))
         return found.compress((found["item"] == item) & (found["severity"] == CONTAMINATED))
 
-    def _revised(self, row: _Text, item: int, findings: Records) -> Records:
-        """What takes the place of a row's strong findings on one item. Their spans are bytes of the row."""
+    def _revised(self, row: _Text, item: int, found: Records) -> Records:
+        """What takes the place of a row's findings on one item, some of them strong. Spans are bytes of the row."""
         if item not in self._comparisons:
             self._comparisons[item] = _Comparison(self._tokeniser, self._twins[item])
         comparison, excused = self._comparisons[item], []
         blanked = np.frombuffer(bytearray(row.content), np.uint8)
         blank: set[_Span] = set()
+        findings, weak = found[found["severity"] == CONTAMINATED], found[found["severity"] != CONTAMINATED]
         # A matcher may report one of several copies at a time. Each round blanks more of the row, so they end.
         while len(findings):
-            spans = np.searchsorted(row.origins[:-1], [findings["start"], findings["end"]]).T.tolist()
-            pieces = [comparison.official_pieces(row, span) - blank for span in spans]
+            pieces = [comparison.official_pieces(row, span) - blank for span in row.spans_of(findings)]
             is_within = np.array([bool(each) for each in pieces])
             findings["severity"][is_within], findings["rule"][is_within] = SUSPECT, self._rule
             if not is_within.all():
@@ -194,12 +203,18 @@ class OfficialSearcher:
             for first, end in blank:
                 blanked[row.origins[first] : row.origins[end]] = ord("\n")
             findings = self._strong_on(item, blanked)
-        return np.concatenate([*excused, findings])
+        if excused:
+            # A row's hit on an item is its best finding, and a weak one may now outscore those that were lowered.
+            is_official = np.array([bool(comparison.official_pieces(row, span)) for span in row.spans_of(weak)], bool)
+            weak["rule"][is_official & ~np.isin(weak["rule"], self._markers)] = self._rule
+        return np.concatenate([weak, *excused, findings])
 
     def search(self, data: Bytes, begins: Ints, ends: Ints) -> Records:
         """FINDING records for the texts `data[begins[i]:ends[i]]`, possibly several for one text and item."""
         findings = self._searcher.search(data, begins, ends)
-        is_doubted = (findings["severity"] == CONTAMINATED) & np.isin(findings["item"], self._items)
+        pairs = findings["text"] << 32 | findings["item"]
+        is_strong = (findings["severity"] == CONTAMINATED) & np.isin(findings["item"], self._items)
+        is_doubted = np.isin(pairs, pairs[is_strong])
         doubted, revised = findings[is_doubted], [findings[~is_doubted]]
         for text in np.unique(doubted["text"]).tolist():
             row = _Text(self._tokeniser, data[begins[text] : ends[text]].tobytes())
@@ -226,4 +241,4 @@ class OfficialMatcher:
 
     def searcher(self) -> OfficialSearcher:
         """A searcher with scratch space of its own."""
-        return OfficialSearcher(self._matcher.searcher(), self._twins, self.rules.index(OFFICIAL_RULE))
+        return OfficialSearcher(self._matcher.searcher(), self._twins, self.rules)

@@ -103,6 +103,27 @@ def test_the_item_itself_stays_contaminated(registry, tmp_path, row, item):
     assert contaminated(scan(tmp_path, [row])[1]) == [(0, item)]
 
 
+def test_a_lowered_row_is_counted_though_a_weak_match_in_it_scores_higher(tmp_path):
+    question = (
+        "A lamplighter trims {} wicks along the canal each dusk and spills oil on {} of them. "
+        "The warden fines him {} pennies for a spill. What is his fine?"
+    )
+    answer = (
+        "Each of the spills costs him the same, so we multiply the number of spills by the fine for one of them. "
+        "The wicks that he trims well cost him nothing, and so he pays the warden {} pennies in all."
+    )
+    item = {"question": question.format(31, 4, 3), "answer": answer.format(12)}
+    official = {"question": question.format(52, 7, 5), "answer": answer.format(35)}
+    write_jsonl(tmp_path / "copy/train.jsonl", [official])
+    provenance.sync_registry("gsm8k", from_path=write_jsonl(tmp_path / "copy/test.jsonl", [item]).parent)
+    # The second row was never more than suspect, and the others are not official.
+    rows = [official, official["answer"], official | {"question": question.format(60, 9, 2)}, item]
+    report, hits = scan(tmp_path, rows)
+    assert [hit["severity"] for hit in hits] == ["suspect", "suspect", "contaminated", "contaminated"]
+    assert [hit["rule"] for hit in hits[:2]] == ["official-train-split", "near"]
+    assert "1 row of rows.jsonl" in remarks(report, "official")
+
+
 def test_it_counts_for_the_benchmark_and_its_children_alone(registry, tmp_path):
     for name in ("gsm-plus", "truthfulqa"):
         provenance.sync_registry(name, from_path=tmp_path / "copy/test.jsonl")
