@@ -10,7 +10,8 @@ from typing import TextIO, get_args
 
 from flows.progress_log import ProgressLog
 from provenance.checks.outcome import gravest_first
-from provenance.core.check import Severity
+from provenance.checks.train_splits import possible_explanations, tells_of_train_split
+from provenance.core.check import Check, Severity
 from provenance.core.escaping import one_line
 from provenance.core.progress import NOTICES, Progress
 from provenance.core.wording import counted
@@ -102,17 +103,27 @@ def _hits_by_kind(report: Report) -> str:
     return ", ".join([*counts, *unexamined])
 
 
+def _in_order(report: Report) -> list[Check]:
+    """The gravest first. A train split that is lacking is told of only right below a failure that it may clear."""
+    ordered: dict[int, Check] = {}
+    for check in gravest_first(report.checks):
+        # A cleaning does not fail for the rows that it removes, which the split might have spared.
+        if report.cleaning or not tells_of_train_split(check):
+            ordered |= {id(each): each for each in (check, *possible_explanations([check], report.checks))}
+    return list(ordered.values())
+
+
 def show_report(report: Report, out: str | None, *, as_json: bool, quiet: bool) -> None:
     """Print the gravest checks, the hits' counts and the outcome, or the whole report as JSON."""
     if as_json:
         print_json(report.as_json())
     if as_json or quiet:
         return
-    checks = gravest_first(report.checks)
+    checks = _in_order(report)
     rows = [["waived" if check.waived else check.status, check.kind, check.summary] for check in checks[:_ROWS]]
     show_table(["Status", "Check", "Finding"], rows)
-    if len(checks) > _ROWS:
-        print(f"... and {counted(len(checks) - _ROWS, 'more check')}")
+    if unshown := len(report.checks) - len(rows):
+        print(f"... and {counted(unshown, 'more check')}")
     if hits := _hits_by_kind(report):
         print(f"\nHits{' in the input' if report.cleaning else ''}: {hits}")
     outcome, place = f"\n{report.outcome.upper()}", one_line(f"The report is in {out}")

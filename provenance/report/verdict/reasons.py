@@ -5,11 +5,12 @@ from typing import get_args
 
 from provenance.checks.outcome import gravest_first
 from provenance.checks.semantic import NO_MODEL, OVER_BUDGET
+from provenance.checks.train_splits import possible_explanations
 from provenance.core.aspects import Aspect, Kind
 from provenance.core.check import Check
 from provenance.evidence.weights import names_weights
 from provenance.report.model import Report
-from provenance.report.sentences import alike, names, summary_of, told
+from provenance.report.sentences import alike, names, sentence, summary_of, told
 from provenance.report.verdict.passages import Need, Passage, checks_of, not_decisive
 from provenance.report.verdict.reach import training_rows, unscanned
 
@@ -96,6 +97,9 @@ def reasons(report: Report) -> Iterator[Passage]:
         echoes = over_budget if group[0].asks(Aspect.INPUT_BUDGET) else _echoes(report, group)
         spoken_for.update(map(id, echoes))
         yield Passage(told(report, group, with_citation=True), need, [*group, *echoes])
+        # These keep their remedy, unlike other checks: the reader should know that the failure may not stand.
+        for check in possible_explanations(group, report.checks):
+            yield Passage(sentence(check.summary), Need.HIGH, [check])
         subjects = {check.subject for check in group}
         ways = [check for check in not_decisive(report, Aspect.LINEAGE_READ) if check.subject in subjects]
         if ways and group[0].kind == "overlap":
