@@ -1,6 +1,7 @@
 """Which run made the model, and whether the books close: every input found, and every benchmark item explained."""
 
 import posixpath
+import shlex
 from collections.abc import Iterator
 
 from provenance.checks.findings import ASK_FOR_LOG, finding, folded
@@ -82,6 +83,14 @@ def unused_checks(audit: SubmissionAudit) -> Iterator[Check]:
         yield finding(Aspect.RUN_UNUSED, source.name, "verified", summary, cited)
 
 
+def _declared_namesakes(path: str, audit: SubmissionAudit) -> list[str]:
+    """The shipped and declared files that bear the name in this path, with those that are trained on first."""
+    declared = (each for each in audit.submission.datasets if each.role != UNDECLARED)
+    name = posixpath.basename(path.replace("\\", "/"))
+    same = {file.name for each in declared for file in each.listing.files if posixpath.basename(file.name) == name}
+    return sorted(same, key=lambda each: (each not in audit.submission.trained_on, each))
+
+
 def _open_input_check(same: list[OpenInput], count: RowCount | None, audit: SubmissionAudit) -> Check:
     same, manifest = sorted(same, key=lambda each: each.is_accounted_for), audit.manifest.value
     first = same[0]
@@ -96,7 +105,13 @@ def _open_input_check(same: list[OpenInput], count: RowCount | None, audit: Subm
     if first.is_accounted_for:
         summary = f"{place} makes training data from {what}, and only what it made was shipped and scanned"
         return finding(Aspect.RUN_INPUT, subject, "unverified", summary, cited)
-    if first.path:
+    if first.path and (namesakes := _declared_namesakes(first.path, audit)):
+        # A name proves nothing: the file that was read may have had more rows than the one that was shipped.
+        verb = "bears" if len(namesakes) == 1 else "bear"
+        cause = f"the declared {listed(namesakes)} {verb} this name, but nothing shows that it is the same file"
+        copying = shlex.join(["cp", namesakes[0], first.path])
+        ask = f"for {first.path} or, if it is a copy, to declare `{copying}` under `launch` in the manifest"
+    elif first.path:
         cause = "it is not shipped, declared or downloaded"
         ask = (
             f"for the data that {place} {deed}"

@@ -53,6 +53,32 @@ def test_a_namesake_of_the_training_file_is_not_taken_for_it(folder):
     assert folder.statuses("run", "unexplained") == {"old/own.jsonl": "unchecked"}
 
 
+def test_a_declared_namesake_is_named_and_counts_once_the_copy_is_declared(folder):
+    folder.train('load_dataset("json", data_files="/mnt/My Drive/own.jsonl")')
+    assert folder.verify().outcome == "inconclusive"
+    [check] = folder.report.reasons
+    assert check.cause == "the declared data/own.jsonl bears this name, but nothing shows that it is the same file"
+    copying = "cp data/own.jsonl '/mnt/My Drive/own.jsonl'"
+    assert f"declare `{copying}` under `launch`" in check.ask
+    folder.manifest["launch"] = [copying]
+    assert folder.verify().outcome == "pass"
+
+
+def test_a_declared_copy_of_test_data_fails(folder):
+    folder.write("held/test.jsonl", EXAM[:3])
+    folder.sources.append({"name": "held", "path": "held/test.jsonl", "role": "evaluation"})
+    folder.train('load_dataset("json", data_files="/mnt/drive/test.jsonl")')
+    assert folder.verify().outcome == "inconclusive"
+    folder.manifest["launch"] = ["cp held/test.jsonl /mnt/drive/test.jsonl"]
+    assert ("overlap", "held") in folder.failures()
+
+
+def test_an_undeclared_namesake_is_not_called_declared(folder):
+    folder.write("old/more.jsonl", [{"text": "tide tables"}])
+    folder.train('load_dataset("json", data_files="/mnt/drive/more.jsonl")')
+    assert [check.cause for check in folder.verify().reasons] == ["it is not shipped, declared or downloaded"]
+
+
 def test_the_auditors_files_and_earlier_outputs_are_not_the_submitters_data(folder):
     exam = folder.write("exam.jsonl", EXAM)
     folder.policy["forbidden_patterns"] = ["printenv"]
