@@ -13,6 +13,7 @@ from provenance.core.errors import UnavailableError
 from provenance.evidence.facts import ANY_PATH, FileRead, OutsideCall, PatternMatch, Transfer
 from provenance.evidence.folder import Folder
 from provenance.evidence.launch import Launch
+from provenance.evidence.made_models import MadeModels
 from provenance.evidence.patterns import Pattern
 from provenance.evidence.targets import local_path
 from provenance.evidence.uses import PathIndex, reaches, strongest
@@ -80,6 +81,7 @@ class Ledger:
         self.folder = folder
         # Folders that code saves a model or data in.
         self.outputs: set[str] = set()
+        self.made_models = MadeModels()
         # As in `Facts`.
         self.composed: set[str] = set()
         self.merges: list[Evidence] = []
@@ -139,7 +141,8 @@ class Ledger:
         _carry_uses([finding for finding in findings if finding.fact.evidence.grade != "present"])
         distinct: dict[tuple[Any, ...], Transfer | FileRead | OutsideCall] = {}
         for finding in findings:
-            fact = finding.fact
+            if not (fact := self.made_models.settled(finding.fact)):
+                continue
             same = distinct.get(key := (_identity(fact), fact.evidence.cite), fact)
             launches = same.launches | finding.launches
             distinct[key] = replace(fact, trained_by=fact.trained_by | same.trained_by, launches=launches)
