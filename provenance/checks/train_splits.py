@@ -30,7 +30,7 @@ def _lacking(audit: Audit, benchmark: str) -> dict[str, str]:
 
 
 def train_split_checks(audit: Audit) -> Iterator[Check]:
-    """One for each train split that is absent or damaged, of a benchmark with a contaminated hit that it may explain.
+    """One for each train split that is absent or damaged, of a benchmark with a contaminated hit.
 
     Only if it may clear a failing data set does the check have a `remedy`. It then cites what that failure does.
     """
@@ -39,12 +39,12 @@ def train_split_checks(audit: Audit) -> Iterator[Check]:
     lacking = {name: states for name in pc.unique(hits["benchmark"]).to_pylist() if (states := _lacking(audit, name))}
     if not lacking:
         return
-    # A train split holds siblings of test items, and at times their questions, but not the items with their answers.
+    # A train split holds siblings of test items and some of their questions. An item with its answer points to a leak.
     is_whole = pc.and_(pc.equal(hits["match"], "copy"), hits["answer_leaked"])
     is_explicable = pc.and_not(pc.is_in(hits["benchmark"], pa.array(list(lacking))), is_whole)
     rows_left = rows_by(filtered(hits, pc.invert(is_explicable)), "source")
     explicable, limit = filtered(hits, is_explicable), audit.policy.value.max_contaminated_rows
-    for name in sorted(pc.unique(explicable["benchmark"]).to_pylist()):
+    for name in sorted(lacking):
         sources = pc.unique(where(explicable, benchmark=name)["source"]).to_pylist()
         cleared = [source for source in sources if audit.hits.fail_the_audit and rows_left.get(source, 0) <= limit]
         for selector, state in lacking[name].items():

@@ -55,6 +55,7 @@ def test_it_is_not_offered_where_it_would_clear_no_failure(folder, capsys, rows,
     lines, verdict = told(folder, capsys, rows)
     assert folder.report.outcome == outcome
     assert "gsm8k:train" not in " ".join([verdict, *lines])
+    assert any(REMEDY in check.summary for check in folder.checks("overlap", "benchmark"))
 
 
 @pytest.mark.parametrize(("official", "outcome"), [(SIBLING, "pass"), ({"question": KILN}, "fail")])
