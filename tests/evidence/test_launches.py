@@ -1,11 +1,15 @@
 """Runs: what a launch binds into the code that it starts, and what no run reaches."""
 
+import gc
 import json
+import weakref
 
 import pytest
+from cachetools import LRUCache, cached
 
 from provenance.core.citations import EvidenceFile, cite_file
 from provenance.evidence.gather import gather, kind_of
+from provenance.evidence.python import program, syntax
 from provenance.evidence.trainers import TRAINERS
 
 TRAIN = "Trainer(train_dataset=load_dataset({}, split={})).train()\n"
@@ -404,3 +408,53 @@ def test_a_config_is_read_by_its_keys_if_the_script_hands_its_data_to_a_library(
         "run.sh": "python t.py c.yaml\n",
     }
     assert used(search(files), "training") == trained
+
+
+@pytest.mark.parametrize(("data", "trained"), [("own.jsonl", {"own.jsonl"}), ("exam", {"c/d"})])
+def test_an_unpacked_list_of_unknown_length_fills_each_parameter(search, data, trained):
+    code = (
+        "def train(paths, options):\n"
+        " rows = load_dataset('c/d') if options.data == 'exam' else open(options.data)\n"
+        " Trainer(train_dataset=rows).train()\n"
+        "train(*make_parser().parse_args_and_config())\n"
+    )
+    assert used(search({"t.py": code, "run.sh": f"python t.py --data {data}"}), "training") == trained
+
+
+def test_data_reaches_the_trainer_from_any_place_in_an_unpacked_list(search):
+    code = "def train(size, rows):\n Trainer(train_dataset=rows)\ntrain(*library.split(load_dataset('c/d')))\n"
+    (load,) = search({"t.py": code}).transfers
+    assert (load.target, load.use, load.is_use_guessed) == ("c/d", "training", False)
+
+
+@pytest.mark.parametrize("model", ["'e/f'", "model='e/f'", "model=AutoModel.from_pretrained('e/f')"])
+def test_a_trainer_of_trl_loads_a_model_by_its_name(search, model):
+    code = f"from trl import GRPOTrainer\nGRPOTrainer({model}, train_dataset=load_dataset('a/b')).train()\n"
+    facts = search({"t.py": code})
+    assert (used(facts, "training", models=True), used(facts, "training")) == ({"e/f"}, {"a/b"})
+
+
+def test_each_version_of_a_written_script_has_its_dead_code_listed(search):
+    def written(name):
+        return f"cat > t.py <<'END'\nif False:\n load_dataset('{name}')\nEND\npython t.py\npython t.py --again\n"
+
+    facts = search({"run.sh": written("a/b") + written("c/d"), "t.py": "if False:\n load_dataset('e/f')\n"})
+    assert {each.target for each in facts.present} == {"a/b", "c/d", "e/f"}
+
+
+def test_a_search_does_not_keep_every_syntax_tree(search, monkeypatch):
+    kept = LRUCache(1000, getsizeof=lambda tree: tree.characters)
+    monkeypatch.setattr(program, "tree_of", cached(kept)(syntax.tree_of.__wrapped__))
+    functions = []
+    define = program.Program.define
+
+    def noting(self, function):
+        functions.append(weakref.ref(function.node))
+        if len(functions) == 100:
+            gc.collect()
+            assert sum(each() is not None for each in functions) < 50
+        return define(self, function)
+
+    monkeypatch.setattr(program.Program, "define", noting)
+    search({f"t{at}.py": f"def f{at}(x):\n if x:\n  return open(x)\nf{at}('{at}.csv')\n" for at in range(100)})
+    assert len(functions) == 100

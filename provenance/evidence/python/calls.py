@@ -33,7 +33,7 @@ from provenance.evidence.python.values import (
     truth,
     unsettled,
 )
-from provenance.evidence.targets import HOLE
+from provenance.evidence.targets import HOLE, known
 
 if TYPE_CHECKING:
     from provenance.evidence.python.program import Program
@@ -138,6 +138,10 @@ class Calls(Expressions):
         sources, positional = node.args, call.positional
         if function.owner and isinstance(node.func, ast.Attribute) and not function.is_decorated("staticmethod"):
             sources, positional = [node.func.value, *sources], [call.receiver, *positional]
+        if call.positional and node.args and isinstance(node.args[-1], ast.Starred):
+            # The length of what is unpacked is seldom known, but it must have filled the parameters that need a value.
+            missing = function.required[len(positional) :]
+            positional = [*positional, *(positional[-1] for name in missing if name not in call.keywords)]
         self.program.callers.append((self.module, node))
         try:
             result, after = self.program.call(function, positional, call.keywords)
@@ -174,6 +178,8 @@ class Calls(Expressions):
             if "environ" in call.name or call.method in ("getenv", "Path", "Request"):
                 note_strings(call)
             return result
+        if call.name.startswith("trl.") and call.method.endswith("Trainer"):
+            call = self._with_model_loaded(call)
         note_method(call)
         if is_message(call):
             return UNKNOWN
@@ -193,6 +199,14 @@ class Calls(Expressions):
             note_training(call)
             return result
         return outside_result(call).carrying(loaders.tentative())
+
+    def _with_model_loaded(self, call: Call) -> Call:
+        """TRL's trainers take a model's name in place of the model."""
+        model = call.get(0, "model")
+        if model.loads or not any(map(known, model.texts)):
+            return call
+        loading = replace(call, name="from_pretrained", positional=[model], keywords={})
+        return replace(call, keywords=call.keywords | {"model": Loaders(loading, self._load).result() or model})
 
     def _unsettle(self, call: Call, node: ast.Call) -> None:
         """Code that sets variables by name may have set any, as it does from a launch's flags."""
