@@ -1,6 +1,7 @@
 """Citing a file, a line or a row."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from provenance.core.check import Evidence, Owner
 from provenance.core.secrets import clipped
@@ -13,6 +14,12 @@ MEMBER_MARK = "!"
 _QUOTE_CHARACTERS = 300
 
 
+# Each run of a script cites the same lines again, and a long one takes time to mask.
+@lru_cache(maxsize=1024)
+def _as_quoted(text: str) -> str:
+    return clipped(text.strip(), _QUOTE_CHARACTERS)
+
+
 @dataclass(frozen=True)
 class EvidenceFile:
     """`name` is relative to the submission's folder, or for an auditor's record to the folder that holds it."""
@@ -23,9 +30,8 @@ class EvidenceFile:
 
     def cite(self, line: int | None = None, quote: str = "", *, cite: str | None = None) -> Evidence:
         """A citation of a line or of the whole file. `cite` spells the place where a line number does not."""
-        text = clipped(quote.strip(), _QUOTE_CHARACTERS)
         place = cite or (f"{self.name}:{line}" if line else self.name)
-        return Evidence(path=self.name, line=line, cite=place, quote=text, owner=self.owner)
+        return Evidence(path=self.name, line=line, cite=place, quote=_as_quoted(quote), owner=self.owner)
 
 
 def cite_file(name: str, quote: str = "") -> Evidence:

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from provenance.core.check import Evidence
@@ -23,12 +23,6 @@ if TYPE_CHECKING:
 
 # Code inside code, such as Python in a heredoc in an ssh command.
 _EMBEDDING = 12
-
-
-# Each run of a script cites the same lines again, and a long quote takes time to mask.
-@lru_cache(maxsize=4096)
-def _graded(file: EvidenceFile, line: int | None, quote: str, step: str | None, grade: str) -> Evidence:
-    return file.cite(line, quote, cite=step).model_copy(update={"grade": grade})
 
 
 @dataclass(frozen=True)
@@ -146,11 +140,11 @@ class Place:
 
     def cite(self, line: int, last: int | None = None) -> Evidence:
         """The citation of these lines."""
+        cited = self.search.file.cite(self.file_line(line), self.source(line, last), cite=self.step)
         # That a record shows a script being written does not show that it ran.
         is_written = self.name not in ("", self.search.file.name)
         grade = "ran" if self.search.launch.known_from == "record" and not is_written else "reached"
-        grade = "present" if self.launch.known_from == "nothing" else grade
-        return _graded(self.search.file, self.file_line(line), self.source(line, last), self.step, grade)
+        return cited.model_copy(update={"grade": "present" if self.launch.known_from == "nothing" else grade})
 
     def inner(self, text: str, line: int, *, in_place: bool = False) -> "Place":
         """Embedded code. `in_place` says that its lines are this text's own, from `line` on."""
