@@ -3,8 +3,8 @@
 import ast
 import operator
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -121,7 +121,17 @@ class Program:
         self._scripts.steps += self.steps
         names = frozenset(each.name for each in found if not each.is_call)
         data = {each.name for each in found if each.fact.use == "training" and not (each.is_model or each.is_call)}
+        self._break_cycles()
         return Followed(frozenset(self._command.declared), names, trains, printed, data == {ANY_PATH})
+
+    def _break_cycles(self) -> None:
+        """Most of what a run has made is then freed at once. The collector is slow to get to it, and slow about it."""
+        for module in self._modules.values():
+            module.variables.clear()
+        for function in self._functions.values():
+            function.owner = None
+        for held in (self._skipped, self._command.arguments, self._command.sinks):
+            held.clear()
 
     def _other_subcommands(self) -> set[ast.AST]:
         commands = {
@@ -140,8 +150,7 @@ class Program:
         note_code_uses(place, code)
         frame = Frame(self, module, Scopes(module.variables))
         for statement in body:
-            with self._guarded(module, statement):
-                frame.run([statement])
+            self._follow_guarded(module, statement, partial(frame.run, [statement]))
         return module
 
     def _keep(self, script: Module) -> list[Finding]:
@@ -181,8 +190,7 @@ class Program:
     def _follow_pending(self, pending: Callable[[], list[_Pending]]) -> None:
         while batch := pending():
             for module, node, follow in batch:
-                with self._guarded(module, node):
-                    follow()
+                self._follow_guarded(module, node, follow)
 
     def _uncalled(self, is_wanted: Callable[[ast.AST], bool]) -> list[_Pending]:
         functions = [each for node, each in self._functions.items() if node not in self._called and is_wanted(node)]
@@ -196,11 +204,10 @@ class Program:
         if function.node not in self._called:
             self.call(function, [function.owner] if function.owner else [], {}, is_seen=False)
 
-    @contextmanager
-    def _guarded(self, module: Module, node: ast.AST) -> Iterator[None]:
+    def _follow_guarded(self, module: Module, node: ast.AST, follow: Callable[[], None]) -> None:
         running = len(self._running)
         try:
-            yield
+            follow()
         except UnavailableError as error:
             module.place.search.unread = error.problem
         except RecursionError:

@@ -28,7 +28,7 @@ _LOOPS = ast.For | ast.AsyncFor | ast.While
 # Each run imports the same few modules again.
 _PARSED_FILES = 512
 # The source whose trees are kept. A tree takes 25 to 100 times its memory.
-_PARSED_CHARACTERS = 6_000_000
+_PARSED_CHARACTERS = 4_000_000
 
 
 class Tree(NamedTuple):

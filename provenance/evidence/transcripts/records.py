@@ -81,7 +81,7 @@ def _steps(value: Any, position: int, is_repeat: bool) -> Iterator[tuple[int | s
         return
     lists = [key for key in _STEP_LISTS if isinstance(value.get(key), list) and value[key]]
     subagents = value[_SUBAGENTS] if isinstance(value.get(_SUBAGENTS), list) else []
-    numbers = [value.get(key) for key in ("step", "step_id", "step_number", "step_index", "id")]
+    numbers = [value[key] for key in ("step", "step_id", "step_number", "step_index", "id") if key in value]
     own = next((number for number in numbers if re.fullmatch(r"[0-9]{1,9}", str(number))), position) or 0
     is_call = any(key in value for key in ("action", "command", "tool_calls", "arguments"))
     if is_call or not lists:
