@@ -91,10 +91,8 @@ def _revision(base: HubRepo, own: Sequence[Download]) -> tuple[Status, str, Sequ
     return "verified", f"{base.repo} was fetched at the pinned revision {base.revision} ({same[0].evidence.cite})", same
 
 
-def _may_be_trained(model: Download) -> bool:
-    """A model that is only run is no base, even if its answers are trained on: generation.py judges those."""
-    is_seen = model.transfer.is_command or "loading weights" in model.evidence.quote.lower()
-    return is_seen and not model.transfer.is_for_inference
+def _is_loaded(model: Download) -> bool:
+    return model.transfer.is_command or "loading weights" in model.evidence.quote.lower()
 
 
 def _declared_checks(
@@ -103,7 +101,7 @@ def _declared_checks(
     own = [each for each in models if same_repo(each.target, base.repo)]
     short = name_key(base.repo.rpartition("/")[2])
     local = [read.evidence for read in facts.reads if read.is_model and short in name_key(read.path)]
-    strangers = [each for each in models if not each.is_declared and each not in own and _may_be_trained(each)]
+    strangers = [each for each in models if not each.is_declared and each not in own and _is_loaded(each)]
     generic = [each for each in strangers if not TOOL_MODEL.search(each.target)]
     rivals = [each for each in (generic if own or local else strangers) if each.feeds_training]
     # A model that training loads from a folder may be the declared one, as the task provided it.

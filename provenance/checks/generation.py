@@ -145,11 +145,7 @@ class _Generators:
         if is_nearby and self._is_own(model):
             return "own"
         is_hub_id = "/" in model and not is_local(model, ())
-        # What `ollama run` has to fetch is a published model, however little its name says.
-        is_published = call.is_local and any(
-            each.transfer.is_for_inference and each.target == model for each in self.audit.downloads
-        )
-        if is_nearby and not (is_model_name(model) or is_hub_id or is_published):
+        if is_nearby and not (is_model_name(model) or is_hub_id):
             return "unknown"
         return "vague" if "vague" in found else "undeclared"
 

@@ -48,8 +48,6 @@ class Transfer:
     through: tuple[str, ...] = ()
     # True if a run that trains loads it, and nothing is seen of what for.
     is_stray: bool = False
-    # True for a model that goes to a program which can only run it, such as an inference server.
-    is_for_inference: bool = False
     # The launches under which it is made.
     launches: frozenset[Launch] = frozenset()
 

@@ -13,7 +13,6 @@ from provenance.core.errors import UnavailableError
 from provenance.evidence.facts import ANY_PATH, FileRead, OutsideCall, PatternMatch, Transfer
 from provenance.evidence.folder import Folder
 from provenance.evidence.launch import Launch
-from provenance.evidence.made_models import MadeModels
 from provenance.evidence.patterns import Pattern
 from provenance.evidence.targets import local_path
 from provenance.evidence.uses import PathIndex, reaches, strongest
@@ -81,7 +80,6 @@ class Ledger:
         self.folder = folder
         # Folders that code saves a model or data in.
         self.outputs: set[str] = set()
-        self.made_models = MadeModels()
         # As in `Facts`.
         self.composed: set[str] = set()
         self.merges: list[Evidence] = []
@@ -141,8 +139,7 @@ class Ledger:
         _carry_uses([finding for finding in findings if finding.fact.evidence.grade != "present"])
         distinct: dict[tuple[Any, ...], Transfer | FileRead | OutsideCall] = {}
         for finding in findings:
-            if not (fact := self.made_models.settled(finding.fact)):
-                continue
+            fact = finding.fact
             same = distinct.get(key := (_identity(fact), fact.evidence.cite), fact)
             launches = same.launches | finding.launches
             distinct[key] = replace(fact, trained_by=fact.trained_by | same.trained_by, launches=launches)

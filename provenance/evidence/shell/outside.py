@@ -9,7 +9,6 @@ from provenance.evidence.ledger import Finding
 from provenance.evidence.model_apis import is_judging, model_in
 from provenance.evidence.place import Place, Site
 from provenance.evidence.shell.arguments import after_options
-from provenance.evidence.shell.ollama import model_run
 from provenance.evidence.shell.programs import ASSIGNMENT, SEARCHES
 from provenance.evidence.shell.syntax import Command
 from provenance.evidence.targets import HOLE, host_of, is_model_api, is_url, known, local_path
@@ -142,8 +141,8 @@ def outside_calls(site: Site, words: list[str], keys: tuple[str, ...], piped: Pl
     name, rest = words[0], words[1:]
     if name in _WEB_CLIENTS:
         return _request(site, words, keys, piped)
-    if name == "ollama" and (model := model_run(rest)):
-        return [site.call("model", known(model), is_local=True)]
+    if name == "ollama" and rest[:1] == ["run"] and rest[1:]:
+        return [site.call("model", known(rest[1]), is_local=True)]
     if name in _CONNECTS:
         operands = after_options(rest, "-i -p -o -l -F -J -L -R -D -w")
         site.note_call("network", name, host=host_of("".join(operands[:1])) if name in ("ssh", "nc", "sftp") else None)

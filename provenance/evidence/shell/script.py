@@ -1,7 +1,6 @@
 """Following a script: variables, loops, functions, pipes, and code handed to another interpreter."""
 
 import itertools
-import posixpath
 import re
 from collections import ChainMap
 from dataclasses import dataclass, field, replace
@@ -9,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from provenance.evidence.kinds import kind_of_text
 from provenance.evidence.launch import Launch
 from provenance.evidence.ledger import Finding
-from provenance.evidence.made_models import starting_point
 from provenance.evidence.place import Place
 from provenance.evidence.shell.arguments import after_options
 from provenance.evidence.shell.git import Repositories
@@ -318,8 +316,6 @@ def _write(pipe: _Pipe, path: str) -> None:
         return
     if pipe.text:
         replace(pipe.text, name=path).read_as(kind_of_text(path, pipe.text.text[:4096]))
-        if start := starting_point(pipe.text.text):
-            pipe.text.search.ledger.made_models.written[posixpath.normpath(path)] = start
     pipe.findings += pipe.inputs
     pipe.inputs = []
     if not path.endswith((".log", ".out")):

@@ -8,7 +8,6 @@ from provenance.evidence.facts import TargetKind
 from provenance.evidence.ledger import Finding
 from provenance.evidence.place import Site
 from provenance.evidence.shell.arguments import after_options, split_arguments
-from provenance.evidence.shell.ollama import ollama
 from provenance.evidence.targets import (
     HOLE,
     Target,
@@ -259,9 +258,11 @@ def _serve(site: Site, words: list[str]) -> list[Finding]:
     given = split_arguments(words, "--revision --model")
     rest = after_options(words[1:], "--revision --port --host")
     name = given.last("--model") or "".join(rest[:1])
-    if words[:1] != ["serve"]:
-        return []
-    return site.load("model", name, revision=given.known("--revision"), is_for_inference=True)
+    return site.load("model", name, revision=given.known("--revision")) if words[:1] == ["serve"] else []
+
+
+def _ollama(site: Site, words: list[str]) -> list[Finding]:
+    return site.transfer(Target("model", known(words[1]))) if len(words) > 1 and words[0] in ("pull", "run") else []
 
 
 _INSTALLERS = "pip uv pipx poetry pdm conda mamba micromamba apt apt-get apk yum dnf brew npm pnpm yarn cargo"
@@ -274,7 +275,7 @@ TOOLS: dict[str, Tool] = {
     "gh": _github,
     "kaggle": _kaggle,
     "vllm": _serve,
-    "ollama": ollama,
+    "ollama": _ollama,
     "scp": _copier("-i -P -o -F -J -l"),
     "rsync": _copier("-e --rsh --exclude --include --port"),
     **dict.fromkeys(("hf", "huggingface-cli", "modelscope"), _hub),
