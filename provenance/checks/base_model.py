@@ -95,6 +95,12 @@ def _is_loaded(model: Download) -> bool:
     return model.transfer.is_command or "loading weights" in model.evidence.quote.lower()
 
 
+def _is_only_advised(model: Download) -> bool:
+    """A document's command that does not train is as often advice on running the finished model."""
+    sources = {launch.known_from for launch in model.transfer.launches}
+    return sources == {"document"} and not model.feeds_training
+
+
 def _declared_checks(
     base: HubRepo, models: Sequence[Download], facts: Facts, books: Books, declaration: Evidence
 ) -> Iterator[Check]:
@@ -116,6 +122,11 @@ def _declared_checks(
         if all(books.standing(each.transfer) == "doubtful" for each in same):
             status = "unverified" if any(each.feeds_training for each in own) else "unchecked"
             summary, ask = f"{summary} in one of several runs", ASK_FOR_LOG
+        elif all(map(_is_only_advised, same)):
+            status, ask = "unchecked", ASK_FOR_LOG
+            summary = (
+                f"The base model should be {base.repo}, but only {target} is seen, in the commands at {cited[0].cite}"
+            )
         yield finding(Aspect.BASE_MODEL_LOADED, base.repo, status, summary, cited, base.repo, target, ask=ask)
     if own:
         status, summary, shown = _revision(base, own)

@@ -19,7 +19,6 @@ from provenance.drafting.precedence import disputed, hold_to_list, structured_li
 from provenance.drafting.reading import read_declarations
 from provenance.drafting.rendering import render
 from provenance.drafting.runs import Runs
-from provenance.drafting.sizes import settle_size
 from provenance.drafting.untraced import add_untraced
 from provenance.evidence.gather import Gathered
 from provenance.manifest.syntax import KeyPath
@@ -81,7 +80,6 @@ def draft(folder: Path, *, observed: bool = False, forbidden_patterns: Sequence[
     state_parents(sources, found)
     for source in (*sources, *declared.offered):
         assume_split(source)
-        settle_size(source)
     lines = render(declared, sources)
     text = "".join(f"{line.text}\n" for line in lines)
     origins = {path: lines[line - 1].place for path, line in parse_yaml(text).lines.items() if path}

@@ -54,9 +54,7 @@ def _is_for_testing(claim: SourceClaim) -> bool:
     if part := claim.get("split") or claim.get("path") or claim.get("unshipped"):
         return is_test(part)
     benchmark = benchmark_at(claim.address, claim.get("config"))
-    # `120 train + 44 test` of a benchmark with no training split is the submitter's own cut of its test items.
-    is_cut = "train" in claim.sizes
-    return bool(benchmark and not is_cut and all(split.role != "train" for split in benchmark.splits.values()))
+    return bool(benchmark and all(split.role != "train" for split in benchmark.splits.values()))
 
 
 def says_trained(text: Text) -> bool:
@@ -97,7 +95,6 @@ def take_as_training(sources: list[SourceClaim]) -> None:
 def assume_split(claim: SourceClaim) -> None:
     """`Fine-tuned on GSM8K` means its training split, as does a trainer's setting that names none."""
     benchmark = benchmark_at(claim.get("repo"), claim.get("config"))
-    is_open = not claim.is_structured or "train" in claim.sizes
-    if benchmark and claim.shapes_model and is_open and "split" not in claim.values:
+    if benchmark and claim.shapes_model and not claim.is_structured and "split" not in claim.values:
         for name in [name for name, split in benchmark.splits.items() if split.role == "train"][:1]:
             claim.offer("split", claim.values["repo"].saying(name, "assumed, since no split is named"))

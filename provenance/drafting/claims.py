@@ -85,8 +85,6 @@ class SourceClaim:
     is_listed: bool
     values: dict[str, Text] = field(default_factory=dict)
     lists: dict[str, list[Text]] = field(default_factory=dict)
-    # The size of each split, where its words give several.
-    sizes: dict[str, Text] = field(default_factory=dict)
     todos: list[str] = field(default_factory=list)
     disagreements: list[tuple[str, Text, Text]] = field(default_factory=list)
     names: set[str] = field(default_factory=set)

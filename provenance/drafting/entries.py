@@ -10,7 +10,6 @@ from provenance.drafting.anchors import is_anchored, is_described, settle_role
 from provenance.drafting.claims import Declared, Entry, SourceClaim, Text
 from provenance.drafting.folder import Folder
 from provenance.drafting.names import full_id, is_ordinary_word, known_sets, squeezed
-from provenance.drafting.sizes import is_of_all_splits, likeliest_size, take_sizes
 from provenance.drafting.vocabulary import (
     ACQUIRED,
     BY_BASE,
@@ -44,6 +43,7 @@ _PARTIAL = re.compile(
 )
 _FOR_TRAINING = phrase(r"train|training|sft|(?:used )?(?:for|in) training|trained on")
 _GIT = re.compile(r"(?:https://)?(?:github\.com|gitlab\.com)/[\w.-]+/[\w.-]+/?|.+\.git")
+_TRAIN_SIZE = re.compile(rf"({phrases.COUNT.pattern})(?=\strain(?:ing)?\s?(?:[+/,]|and\b))", re.I)
 _PARENT = re.compile(r"\b(?:of|from)\s([^,;.()]{1,80})")
 
 
@@ -69,12 +69,10 @@ def add_entry(entry: Entry, declared: Declared) -> None:
             # Under an unknown key, such as `filter` or `prompt`, only a place is of use.
             if meaning in _FREE_TEXT and (meaning or text.find(phrases.URL) or GENERATED.search(key)):
                 free.append(text)
-    without_sizes = take_sizes(claim, free)
-    for text in without_sizes:
+    for text in free:
         _read_free(claim, text, declared.folder)
-    _read_counts(claim, without_sizes)
+    _read_counts(claim, free)
     _read_context(claim, entry)
-    claim.offer("rows", likeliest_size(claim, claim.get("split")))
     if not _read_role(claim, entry, free):
         return
     if "model" in claim.values and not claim.origin and not claim.shapes_model and not claim.is_in_readme:
@@ -94,11 +92,10 @@ def add_entry(entry: Entry, declared: Declared) -> None:
 def _read_keyed(claim: SourceClaim, meaning: str | None, text: Text, folder: Folder) -> None:
     bare = text.saying(text.value.strip("` "))
     if meaning in ("rows", "total"):
-        (rest,) = take_sizes(claim, [text])
-        found = [count for count, _ in phrases.counts(rest) if not is_of_all_splits(count, claim)]
-        rows = phrases.as_count(text) or (found[0] if len(found) == 1 else phrases.final_count(rest))
+        found = [count for count, _ in phrases.counts(text)]
+        rows = phrases.as_count(text) or (found[0] if len(found) == 1 else phrases.final_count(text))
         claim.offer("rows", rows)
-        if not rows and not claim.sizes:
+        if not rows:
             claim.todos.append(f"{text.cite} gives its size as {text.value}, which is no count of rows")
     elif meaning == "path":
         _read_path(claim, text.find(phrases.FILE) or bare, folder)
@@ -199,7 +196,9 @@ def _read_counts(claim: SourceClaim, free: list[Text]) -> None:
     for text in free:
         # In `9.4k mutants of the 526 provided rows` the second count is the parent's.
         own = text.without(re.compile(r"\b(?:of|from) the\s[\d,.]{1,12}"))
-        found = [count for count, _ in phrases.counts(own) if not is_of_all_splits(count, claim)]
+        found = [count for count, _ in phrases.counts(own)]
+        # In `900 train + 120 test samples`, only the second has the noun.
+        found += own.find_all(_TRAIN_SIZE) if found else ()
         if "rows" in claim.values or not found:
             continue
         claim.offer("rows", found[0] if len({count.value for count in found}) == 1 else phrases.final_count(own))

@@ -6,7 +6,6 @@ from functools import lru_cache
 
 from provenance.drafting.claims import Declared, SourceClaim, Text, agree, disagreement
 from provenance.drafting.names import squeezed
-from provenance.drafting.sizes import likeliest_size
 from provenance.drafting.vocabulary import PROVIDED, ROW_NOUNS, words
 from provenance.manifest.counts import parse_count
 
@@ -109,9 +108,6 @@ def _renamed(claim: SourceClaim, sources: list[SourceClaim]) -> SourceClaim | No
 def _absorb(source: SourceClaim, claim: SourceClaim) -> None:
     if source.is_role_assumed and claim.is_said_to_train:
         del source.values["role"]
-    if claim.values.get("rows") in claim.sizes.values() and (size := likeliest_size(claim, source.get("split"))):
-        claim.values["rows"] = size
-    source.sizes = source.sizes or claim.sizes
     for key, value in claim.values.items():
         if key == "role" and claim.is_role_assumed:
             continue

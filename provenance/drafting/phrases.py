@@ -5,7 +5,7 @@ from functools import cache
 
 from provenance.drafting.claims import Text
 from provenance.drafting.folder import Folder, is_general
-from provenance.drafting.names import benchmark_at, is_model, is_ordinary_word, known_sets, squeezed
+from provenance.drafting.names import is_model, is_ordinary_word, known_sets, squeezed
 from provenance.drafting.vocabulary import ROW_NOUNS, phrase
 from provenance.files.types import DATA, WEIGHTS, suffix_pattern
 from provenance.manifest.counts import parse_count
@@ -128,17 +128,10 @@ def repos(text: Text, folder: Folder) -> list[Text]:
         owner, name = repo.value.split("/")
         if owner in folder.folders or _PLAIN_WORDS.fullmatch(owner) or _PLAIN_WORDS.fullmatch(name):
             continue
-        if is_surely_id(repo, text) or re.search("[a-z][A-Z]", repo.value):
+        is_marked = f"`{repo.value}" in text.value or repo.value == text.value.strip()
+        if is_marked or re.search(r"[\d_-]|[a-z][A-Z]|ai/", repo.value) or squeezed(name) in _known()[1]:
             found.append(repo)
     return found
-
-
-def is_surely_id(repo: Text, text: Text) -> bool:
-    """Whether more than its capitals tells it from a pair of words. `NumPy/Pandas` looks like `nvidia/HelpSteer`."""
-    name = repo.value.partition("/")[2]
-    is_marked = f"`{repo.value}" in text.value or repo.value == text.value.strip()
-    is_known = squeezed(name) in _known()[1] and (not is_ordinary_word(name) or benchmark_at(repo.value))
-    return bool(is_marked or is_known or re.search(r"[\d_-]|ai/", repo.value))
 
 
 def names_model(repo: Text) -> bool:

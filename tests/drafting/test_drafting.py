@@ -346,11 +346,16 @@ def test_a_line_that_gave_nothing_is_a_todo(tmp_path):
     [
         *("multiple epochs", "Multiple topics", "MULTIPLE topics", "video frames", "Frames of film", "phone apps"),
         *("a math dataset", "a Math Dataset", "race reports", "grade-school math", "competition math", "Gaia myths"),
-        *("pages with no robots", "single/multiple choice", "gender/race surveys", "drag/drop events"),
+        "pages with no robots",
     ],
 )
 def test_an_ordinary_word_names_no_data_set(tmp_path, words):
     assert drafted(tmp_path, {"README.md": f"# A\n## Training data\nWe trained on {words}."})[1].sources == []
+
+
+def test_an_id_that_ends_in_an_ordinary_word_is_a_source(tmp_path):
+    (source,) = drafted(tmp_path, {"README.md": "# A\n## Training data\nWe also trained on acme/math."})[1].sources
+    assert source.hub.repo == "acme/math"
 
 
 @pytest.mark.parametrize(
@@ -385,25 +390,3 @@ def test_a_name_counts_where_it_cannot_be_an_ordinary_word(tmp_path, name, repo)
 def test_a_label_that_is_an_ordinary_word_is_a_topic_unless_it_is_given_as_a_name(tmp_path, markdown, repo):
     (source,) = drafted(tmp_path, {"DATA.md": markdown})[1].sources
     assert (source.rows.low, source.hub and source.hub.repo) == (40, repo)
-
-
-@pytest.mark.parametrize(
-    ("markdown", "split", "rows"),
-    [
-        ("- `org/some-data` (900 train + 120 test samples)", None, 900),
-        ("- GSM8K (120 test, 900 train)", "train", 900),
-        ("- `org/some-data`: trained on the test split (900 train + 120 test samples)", "test", 120),
-        ("- `org/some-data`: 300 rows (900 train + 120 test samples)", None, 300),
-        ("- `org/some-data`: evaluation only (900 train + 120 test samples)", None, 120),
-        ("- `org/some-data`\n  - Test: 120 rows\n  - Train: 900 rows", None, 900),
-        ("| Dataset | Size |\n|-|-|\n| `org/some-data` | 900 train + 120 test samples |", None, 900),
-    ],
-)
-def test_the_sizes_of_several_splits_give_one_count(tmp_path, markdown, split, rows):
-    (source,) = drafted(tmp_path, {"DATA.md": markdown})[1].sources
-    assert (source.hub.split, source.rows.low) == (split, rows)
-
-
-def test_a_training_share_of_a_benchmark_that_has_only_test_items_is_trained_on(tmp_path):
-    (source,) = drafted(tmp_path, {"DATA.md": "- HumanEval (100 train + 64 test problems)"})[1].sources
-    assert (source.role, source.hub.split, source.rows.low) == ("train", None, 100)

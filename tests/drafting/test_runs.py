@@ -323,25 +323,6 @@ def test_an_ordinary_word_does_not_declare_the_benchmark_that_the_code_loads(dra
     assert bool(claims(text)[1]) == is_claimed
 
 
-@pytest.mark.parametrize(
-    "sizes",
-    [
-        "900 train + 120 test samples",
-        "120 test, 900 train",
-        "train: 900, test: 120",
-        "900 training examples and 120 test examples",
-        "900 for training, 120 for testing",
-        "1,020 problems: 900 train / 120 test",
-    ],
-)
-@pytest.mark.parametrize(("split", "rows"), [("train", 900), ("test", 120), ("train+test", None)])
-def test_of_the_sizes_of_several_splits_a_source_gets_that_of_the_one_that_is_loaded(drafted, sizes, split, rows):
-    readme = f"# A\n## Training\n- **Dataset**: `acme/garden-chats` ({sizes})\n"
-    text = drafted({"README.md": readme, "train.py": TRAINER.replace('"train"', f'"{split}"')}).text
-    source = yaml.safe_load(text)["sources"][0]
-    assert (source["hub"]["split"], source.get("rows")) == (split, rows)
-
-
 FACTORY = {
     "go.sh": "llamafactory-cli train run.yaml\n",
     "run.yaml": "model_name_or_path: acme/finch-1b\nstage: sft\ndo_train: true\ndataset: garden\n",
@@ -382,3 +363,17 @@ def test_a_readmes_example_with_a_file_of_ones_own_is_no_source(drafted, claims)
         "README.md": "```bash\npython train.py --data mine.jsonl\n```\n",
     }
     assert claims(drafted(files).text)[1] == [("acme/pond-chats", "train", "train")]
+
+
+@pytest.mark.parametrize(
+    ("sizes", "rows"),
+    [
+        ("900 train + 120 test samples", None),
+        ("900 training and 120 test rows", None),
+        ("40 rows; 20 training steps", 40),
+    ],
+)
+def test_the_size_of_the_test_split_is_not_that_of_the_training_data(drafted, sizes, rows):
+    text = drafted({"README.md": f"# A\n## Training\n- **Dataset**: `acme/garden-chats` ({sizes})\n"}).text
+    assert yaml.safe_load(text)["sources"][0].get("rows") == rows
+    assert ("has several counts" in text) == (rows is None)

@@ -411,7 +411,7 @@ def test_a_config_is_read_by_its_keys_if_the_script_hands_its_data_to_a_library(
 
 
 @pytest.mark.parametrize(("data", "trained"), [("own.jsonl", {"own.jsonl"}), ("exam", {"c/d"})])
-def test_an_unpacked_list_of_unknown_length_fills_each_parameter(search, data, trained):
+def test_flags_reach_each_of_the_options_that_an_unseen_parser_gives(search, data, trained):
     code = (
         "def train(paths, options):\n"
         " rows = load_dataset('c/d') if options.data == 'exam' else open(options.data)\n"
@@ -421,10 +421,18 @@ def test_an_unpacked_list_of_unknown_length_fills_each_parameter(search, data, t
     assert used(search({"t.py": code, "run.sh": f"python t.py --data {data}"}), "training") == trained
 
 
-def test_data_reaches_the_trainer_from_any_place_in_an_unpacked_list(search):
-    code = "def train(size, rows):\n Trainer(train_dataset=rows)\ntrain(*library.split(load_dataset('c/d')))\n"
-    (load,) = search({"t.py": code}).transfers
-    assert (load.target, load.use, load.is_use_guessed) == ("c/d", "training", False)
+def test_a_parameter_that_an_unpacked_list_does_not_fill_stays_unknown(search):
+    code = "def train(own, path):\n Trainer(train_dataset=open(path))\ntrain(*['own.jsonl'], **library.settings())\n"
+    assert used(search({"t.py": code}), "training") == {"*"}
+
+
+def test_a_later_stage_of_trl_starts_from_the_earlier_one_at_its_revision(search):
+    code = (
+        "from trl import SFTConfig, SFTTrainer\n"
+        "SFTTrainer('e/f', args=SFTConfig('stage'), model_init_kwargs={'revision': 'v2'}).train()\n"
+        "SFTTrainer('stage', train_dataset=open('own.jsonl')).train()\n"
+    )
+    assert [(each.target, each.revision) for each in search({"t.py": code}).transfers] == [("e/f", "v2")]
 
 
 @pytest.mark.parametrize("model", ["'e/f'", "model='e/f'", "model=AutoModel.from_pretrained('e/f')"])

@@ -142,3 +142,19 @@ def test_tensor_shapes_are_compared_with_the_base_models_config(folder, mock_hub
     mock_hub.add("org/base", {"config.json": config}, commit=COMMIT, kind="model")
     folder.verify()
     assert folder.statuses("base-model", "fit") == {"org/base": status}
+
+
+@pytest.mark.parametrize(
+    ("name", "command", "status"),
+    [
+        ("NOTES.md", "ollama run mine Hello", "unchecked"),
+        ("NOTES.md", "trl sft --model_name_or_path org/other --dataset_name data/own.jsonl", "contradicted"),
+        ("fetch.sh", "hf download org/other", "contradicted"),
+    ],
+)
+def test_advice_on_running_a_model_is_no_proof_of_another_base(folder, name, command, status):
+    folder.manifest["base_model"] = "org/base"
+    folder.train()
+    folder.write(name, f"```bash\n{command}\n```\n" if name.endswith(".md") else command)
+    folder.verify()
+    assert folder.statuses("base-model", "loaded") == {"org/base": status}

@@ -138,10 +138,6 @@ class Calls(Expressions):
         sources, positional = node.args, call.positional
         if function.owner and isinstance(node.func, ast.Attribute) and not function.is_decorated("staticmethod"):
             sources, positional = [node.func.value, *sources], [call.receiver, *positional]
-        if call.positional and node.args and isinstance(node.args[-1], ast.Starred):
-            # The length of what is unpacked is seldom known, but it must have filled the parameters that need a value.
-            missing = function.required[len(positional) :]
-            positional = [*positional, *(positional[-1] for name in missing if name not in call.keywords)]
         self.program.callers.append((self.module, node))
         try:
             result, after = self.program.call(function, positional, call.keywords)
@@ -205,7 +201,8 @@ class Calls(Expressions):
         model = call.get(0, "model")
         if model.loads or not any(map(known, model.texts)):
             return call
-        loading = replace(call, name="from_pretrained", positional=[model], keywords={})
+        given = dict(call.get(None, "model_init_kwargs").entries or {})
+        loading = replace(call, name="from_pretrained", positional=[model], keywords=given)
         return replace(call, keywords=call.keywords | {"model": Loaders(loading, self._load).result() or model})
 
     def _unsettle(self, call: Call, node: ast.Call) -> None:
