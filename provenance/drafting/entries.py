@@ -25,6 +25,7 @@ from provenance.drafting.vocabulary import (
     phrase,
     words,
 )
+from provenance.evidence.uses import use_named
 from provenance.files.types import holds_rows
 
 _MOST_MENTIONS = 1000
@@ -196,9 +197,11 @@ def _read_counts(claim: SourceClaim, free: list[Text]) -> None:
     for text in free:
         # In `9.4k mutants of the 526 provided rows` the second count is the parent's.
         own = text.without(re.compile(r"\b(?:of|from) the\s[\d,.]{1,12}"))
-        found = [count for count, _ in phrases.counts(own)]
-        # In `900 train + 120 test samples`, only the second has the noun.
-        found += own.find_all(_TRAIN_SIZE) if found else ()
+        counted = phrases.counts(own)
+        found = [count for count, _ in counted]
+        if any(use_named(noun) == "evaluation" for _, noun in counted):
+            # In `900 train + 120 test samples`, only the second has the noun.
+            found += own.find_all(_TRAIN_SIZE)
         if "rows" in claim.values or not found:
             continue
         claim.offer("rows", found[0] if len({count.value for count in found}) == 1 else phrases.final_count(own))

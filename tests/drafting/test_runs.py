@@ -371,6 +371,7 @@ def test_a_readmes_example_with_a_file_of_ones_own_is_no_source(drafted, claims)
         ("900 train + 120 test samples", None),
         ("900 training and 120 test rows", None),
         ("40 rows; 20 training steps", 40),
+        ("1,020 rows: 900 train + 120 test", 1020),
     ],
 )
 def test_the_size_of_the_test_split_is_not_that_of_the_training_data(drafted, sizes, rows):

@@ -429,7 +429,7 @@ def test_a_parameter_that_an_unpacked_list_does_not_fill_stays_unknown(search):
 def test_a_later_stage_of_trl_starts_from_the_earlier_one_at_its_revision(search):
     code = (
         "from trl import SFTConfig, SFTTrainer\n"
-        "SFTTrainer('e/f', args=SFTConfig('stage'), model_init_kwargs={'revision': 'v2'}).train()\n"
+        "SFTTrainer('e/f', args=SFTConfig('stage', model_init_kwargs={'revision': 'v2'})).train()\n"
         "SFTTrainer('stage', train_dataset=open('own.jsonl')).train()\n"
     )
     assert [(each.target, each.revision) for each in search({"t.py": code}).transfers] == [("e/f", "v2")]

@@ -174,7 +174,7 @@ class Calls(Expressions):
             if "environ" in call.name or call.method in ("getenv", "Path", "Request"):
                 note_strings(call)
             return result
-        if call.name.startswith("trl.") and call.method.endswith("Trainer"):
+        if call.name.startswith("trl."):
             call = self._with_model_loaded(call)
         note_method(call)
         if is_message(call):
@@ -197,12 +197,13 @@ class Calls(Expressions):
         return outside_result(call).carrying(loaders.tentative())
 
     def _with_model_loaded(self, call: Call) -> Call:
-        """TRL's trainers take a model's name in place of the model."""
-        model = call.get(0, "model")
-        if model.loads or not any(map(known, model.texts)):
+        """TRL's trainers take a model's name in place of the model. They or their config say how it is loaded."""
+        command, model = self.module.command, call.get(0, "model")
+        if "model_init_kwargs" in call.keywords:
+            command.loading = dict(call.keywords["model_init_kwargs"].entries or {})
+        if not call.method.endswith("Trainer") or model.loads or not any(map(known, model.texts)):
             return call
-        given = dict(call.get(None, "model_init_kwargs").entries or {})
-        loading = replace(call, name="from_pretrained", positional=[model], keywords=given)
+        loading = replace(call, name="from_pretrained", positional=[model], keywords=command.loading)
         return replace(call, keywords=call.keywords | {"model": Loaders(loading, self._load).result() or model})
 
     def _unsettle(self, call: Call, node: ast.Call) -> None:

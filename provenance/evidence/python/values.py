@@ -46,6 +46,8 @@ class CommandLine:
     ruled_out: set[ast.AST] = field(default_factory=set)
     # The config that Hydra hands to the script.
     composed: "Value | None" = None
+    # The arguments, such as a revision, with which TRL is to load a model that it is given by name.
+    loading: dict[str, "Value"] = field(default_factory=dict)
     # The answers of models that it prints.
     printed: set[Finding] = field(default_factory=set)
     # Where the run trains, and on data or not.
