@@ -1,6 +1,6 @@
 """What a run costs whatever its bytes: the start, the first compile, each file and each hit.
 
-python -m tests.measure.fixed_costs CORPUS_FOLDER [start] [prefect] [install] [files] [hits]
+python -m tests.measure.fixed_costs CORPUS_FOLDER [start] [prefect] [install] [files] [hits] [spread]
 """
 
 import argparse
@@ -22,6 +22,7 @@ from tests.measure.real_items import items_of
 from tests.measure.speed import NAMES, command, in_turn, write_jsonl
 
 FILES, FILE_CHARACTERS, ROWS_WITH_HITS = 50_000, 1000, (1_000_000, 3_000_000)
+FILES_OF_HITS = ((600, 5000), (10_000, 1))
 EMPTY_FLOW = "import flows.prefect_setup; from prefect import flow; flow(name='empty')(lambda: None)()"
 
 
@@ -90,8 +91,18 @@ def hits(folder, _):
         print(f"{count:,} rows that are hits: {seconds:.0f} s, {size / 1e6 / seconds:.0f} MB/s, peak {peak:.0f} MB")
 
 
+def spread(folder, _):
+    for count, rows in FILES_OF_HITS:
+        texts, home = cycle(leaks()), folder / f"{count}-files"
+        home.mkdir()
+        for number in range(count):
+            write_jsonl(home / f"{number}.jsonl", ({"text": text} for text in islice(texts, rows)))
+        seconds, peak = command(home)
+        print(f"{count:,} files in which each of {rows:,} rows is a hit: {seconds:.0f} s, peak {peak:.0f} MB")
+
+
 def main():
-    parts = {part.__name__: part for part in (start, prefect, install, files, hits)}
+    parts = {part.__name__: part for part in (start, prefect, install, files, hits, spread)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="a folder of JSON Lines files with a `text` field")
     parser.add_argument("parts", nargs="*", help="those to measure (default: all)")
