@@ -110,7 +110,8 @@ def _open_input_check(same: list[OpenInput], count: RowCount | None, audit: Subm
         verb = "bears" if len(namesakes) == 1 else "bear"
         cause = f"the declared {listed(namesakes)} {verb} this name, but nothing shows that it is the same file"
         copying = shlex.join(["cp", namesakes[0], first.path])
-        ask = f"for {first.path} or, if it is a copy, to declare `{copying}` under `launch` in the manifest"
+        declaring = f"`{copying}`" if len(namesakes) == 1 else "the command that copied it"
+        ask = f"for {first.path} or, if it is a copy, to declare {declaring} under `launch` in the manifest"
     elif first.path:
         cause = "it is not shipped, declared or downloaded"
         ask = (

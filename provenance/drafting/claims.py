@@ -73,8 +73,6 @@ class Entry:
     pairs: list[Pair]
     context: Context = ()
     is_listed: bool = True
-    # Whether the label stands in a column such as `Dataset`.
-    is_label_a_name: bool = False
 
 
 @dataclass(eq=False)

@@ -9,7 +9,7 @@ from provenance.drafting import phrases
 from provenance.drafting.anchors import is_anchored, is_described, settle_role
 from provenance.drafting.claims import Declared, Entry, SourceClaim, Text
 from provenance.drafting.folder import Folder
-from provenance.drafting.names import full_id, is_ordinary_word, known_sets, squeezed
+from provenance.drafting.names import full_id, known_sets, squeezed
 from provenance.drafting.vocabulary import (
     ACQUIRED,
     BY_BASE,
@@ -44,7 +44,7 @@ _PARTIAL = re.compile(
 )
 _FOR_TRAINING = phrase(r"train|training|sft|(?:used )?(?:for|in) training|trained on")
 _GIT = re.compile(r"(?:https://)?(?:github\.com|gitlab\.com)/[\w.-]+/[\w.-]+/?|.+\.git")
-_TRAIN_SIZE = re.compile(rf"({phrases.COUNT.pattern})(?=\strain(?:ing)?\s?(?:[+/,]|and\b))", re.I)
+_TRAIN_SIZE = re.compile(rf"({phrases.COUNT.pattern})(?=\strain(?:ing)?\s?(?:[+/,;).]|and\b|$))", re.I)
 _PARENT = re.compile(r"\b(?:of|from)\s([^,;.()]{1,80})")
 
 
@@ -200,13 +200,14 @@ def _read_counts(claim: SourceClaim, free: list[Text]) -> None:
         counted = phrases.counts(own)
         found = [count for count, _ in counted]
         if any(use_named(noun) == "evaluation" for _, noun in counted):
-            # In `900 train + 120 test samples`, only the second has the noun.
+            # In `900 train + 120 test samples`, the noun may be found for the second alone.
             found += own.find_all(_TRAIN_SIZE)
         if "rows" in claim.values or not found:
             continue
         claim.offer("rows", found[0] if len({count.value for count in found}) == 1 else phrases.final_count(own))
         if "rows" not in claim.values:
-            claim.todos.append(f"{text.cite} has several counts ({'; '.join(count.value for count in found)})")
+            several = "; ".join(dict.fromkeys(count.value for count in found))
+            claim.todos.append(f"{text.cite} has several counts ({several})")
 
 
 def _read_context(claim: SourceClaim, entry: Entry) -> None:
@@ -268,10 +269,7 @@ def _read_name(claim: SourceClaim, entry: Entry, free: list[Text]) -> bool:
         claim.values.pop("url", None)
         claim.values.pop("git", None)
         is_placed = None
-    # The label `Math` is a topic, unless a key, a column's heading or a split says that it is a data set's name.
-    is_name = claim.is_structured or entry.is_label_a_name or not entry.label or "split" in claim.values
-    old = full_id(given.value.strip("` ")) if given and (is_name or not is_ordinary_word(given.value)) else ""
-    if given and old and old in known_sets().values():
+    if given and (old := full_id(given.value.strip("` "))) in known_sets().values() and old:
         named.append((given, old))
     if named and not is_placed and "derived" not in claim.values:
         mention, repo = named[0]

@@ -24,7 +24,7 @@ from provenance.drafting.runs import Load, Runs, loads_model, target_of, text_at
 from provenance.evidence.facts import FileRead, Transfer, Use
 from provenance.evidence.reads import is_written_out
 from provenance.evidence.targets import is_local
-from provenance.evidence.uses import PathIndex, reaches, use_named
+from provenance.evidence.uses import PathIndex, use_named
 from provenance.files.types import holds_rows, is_data, is_kind
 
 _ROLES = {"training": "train", "evaluation": "evaluation", "removal": "decontamination", "unknown": "train"}
@@ -175,33 +175,9 @@ def _is_step(each: Loaded, steps: set[str]) -> bool:
     return each.claim.get("path") in steps and not holds_rows(target_of(each.load))
 
 
-def _is_wanting(each: Loaded, found: list[Loaded], unplaced: list[Load], runs: Runs) -> bool:
-    """Whether a trainer's file that is not shipped holds rows that the traced sources do not stand for."""
-    file, traced = target_of(each.load), [other for other in found if other.is_traced]
-    if each.is_default or not holds_rows(file):
-        return False
-    if all(other.is_default for other in traced):
-        # A file that a launch names outranks a script's default.
-        return True
-    beside = [other.load for other in traced if not other.load.trained_by.isdisjoint(each.load.trained_by)]
-    # A document's command with nothing else to it is as often an example of how to use one's own data.
-    is_launched = beside or any(launch.known_from not in ("document", "defaults") for launch in each.load.trained_by)
-    if each.load.through or not is_launched or not runs.naming(each.load):
-        return False
-
-    def feeds(load: Load) -> bool:
-        return bool(load.through) and reaches(load.through[-1], file)
-
-    is_made = any(feeds(load) or load.is_use_guessed for load in beside)
-    lost = [*unplaced, *(other.load for other in found if "unshipped" in other.claim.values)]
-    return not is_made or any(feeds(load) and not load.is_use_guessed and target_of(load) != file for load in lost)
-
-
 def loaded_sources(declared: Declared, runs: Runs, said: Mentions) -> list[Loaded]:
     """Each body of data that a run fetches or reads, once, with those that are trained on first."""
     found, folder = [], declared.folder
-    # Downloads that are no source of their own, such as the pages that a crawler fetches.
-    unplaced: list[Load] = []
     for load in runs.loads:
         if loads_model(load):
             continue
@@ -209,20 +185,19 @@ def loaded_sources(declared: Declared, runs: Runs, said: Mentions) -> list[Loade
         place = naming or text_at(load.evidence, target_of(load))
         claims = _fetched(load, place, runs, folder) if isinstance(load, Transfer) else _read(load, place, folder, said)
         is_named = bool(naming) or runs.names_product_of(load)
-        given = [Loaded(claim, load, is_named or _is_mentioned(claim, said)) for claim in claims]
-        found += given
-        if not given and isinstance(load, Transfer) and not PLACEHOLDER.search(target_of(load)):
-            unplaced.append(load)
+        found += [Loaded(claim, load, is_named or _is_mentioned(claim, said)) for claim in claims]
     # Of a folder that is handed to a trainer, not the files that others in it are made from.
     steps = {each.claim.get("path") for each in found if each.is_trained_on and each.load.through} - {""}
     written = PathIndex((to, target_of(load)) for load in runs.loads if not loads_model(load) for to in load.written_to)
     placed = {target_of(each.load) for each in found if "unshipped" not in each.claim.values}
     found = [each for each in found if not _is_made(each, written, placed)]
     found = [each for each in found if each.load.through or not _is_step(each, steps)]
-    if any(each.is_traced for each in found):
-        found = [
-            each for each in found if "unshipped" not in each.claim.values or _is_wanting(each, found, unplaced, runs)
-        ]
+    if traced := [each for each in found if each.is_traced]:
+        # A file that a launch names outranks a script's default, though it is not shipped.
+        are_defaults = all(each.is_default for each in traced)
+        missing = {each for each in found if "unshipped" in each.claim.values}
+        named = {each for each in missing if are_defaults and not each.is_default and holds_rows(target_of(each.load))}
+        found = [each for each in found if each not in missing or each in named]
     distinct: dict[tuple[str, ...], Loaded] = {}
     order: tuple[Use, ...] = ("training", "removal", "evaluation", "unknown")
     for each in sorted(

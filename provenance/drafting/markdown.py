@@ -242,7 +242,6 @@ class _Reader:
             elif not read_artifact(Entry(None, pairs, context), self._declared) and in_sources and not has_scores:
                 is_label = "name" not in meanings or meanings[first] == "name"
                 entry = Entry(row[first] if is_label else None, pairs[first + 1 :] if is_label else pairs, context)
-                entry.is_label_a_name = meanings[first] == "name"
                 if is_denied or _SOURCE_FIELDS.intersection(meanings):
                     add_entry(entry, self._declared)
                 else:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from provenance.drafting.claims import Text
-from provenance.drafting.names import benchmark_at, is_ordinary_word
+from provenance.drafting.names import benchmark_at
 from provenance.drafting.vocabulary import NEVER_ACQUIRED, NOT_USED, phrase
 
 _MOST_LINES, _LONGEST_LINE = 3000, 1000
@@ -15,11 +15,6 @@ _COMMON = phrase(
     r"|openai|instruct|instructions?|chat|code|math|text|tiny|mini|small|base|hf|the|my|new|custom|sample|prompts?"
     r"|finetune|python|files|processed|cleaned|v?\d{1,9}k?"
 )
-
-
-def _is_running_text(found: re.Match[str]) -> bool:
-    """`we drop duplicates` does not name DROP, as an id or a word in code quotes does."""
-    return is_ordinary_word(found[0]) and not found.string.endswith(("/", "`"), 0, found.start())
 
 
 class Mention(NamedTuple):
@@ -54,10 +49,10 @@ class Mentions:
         """The line that gives most of the start of an id's name: `Qwen2.5 1.5B` for `Qwen/Qwen2.5-1.5B-Instruct`."""
         entry = benchmark_at(reference)
         names = [reference.rpartition("/")[2][:100], *([entry.name] if entry else [])]
-        found = (mention for name in names if (mention := self._starting(name, is_benchmark=bool(entry))))
+        found = (mention for name in names if (mention := self._starting(name)))
         return max(found, key=lambda mention: mention.share, default=None)
 
-    def _starting(self, name: str, *, is_benchmark: bool) -> Mention | None:
+    def _starting(self, name: str) -> Mention | None:
         parts = re.findall(r"[a-z]+|\d+", re.sub(r"^(?:meta|openai)[-_]", "", name.lower()))
         for length in range(len(parts), 0, -1):
             start = parts[:length]
@@ -66,6 +61,6 @@ class Mentions:
                 continue
             pattern = re.compile(rf"(?<![a-z]){'[-_. ]{0,2}'.join(start)}(?![a-z])", re.I)
             for position, line in enumerate(self.sentences):
-                if any(not (is_benchmark and _is_running_text(found)) for found in pattern.finditer(line.value)):
+                if pattern.search(line.value):
                     return Mention(len("".join(start)) / len("".join(parts)), position)
         return None

@@ -27,11 +27,6 @@ _NICKNAMES = {
     "Dolly 15k": "databricks/databricks-dolly-15k",
     "MATH dataset": "EleutherAI/hendrycks_math",
 }
-# A name of so few letters is most often a word too, as DROP and RACE are. That holds for a user's own benchmarks.
-_LONGEST_LIKELY_WORD = 5
-# The registry's exceptions: short names that are no words, and longer spellings that English uses in another sense.
-_NO_WORDS = phrase("bbe?h|boolq|[cm]?mmlu|(?:cs|gp|ob|pi|si)qa|hle|lcb|mbpp|mgsm|musr|sciq|wmdp")
-_LONGER_WORDS = re.compile(r"frames|multiple|beyond aime|no robots|(?:competition|grade[- ]school|open web) math", re.I)
 # Who publishes each family of models, for a model that is known only by its folder's name.
 _PUBLISHERS = {
     "codellama": "codellama",
@@ -88,20 +83,6 @@ def known_sets() -> dict[str, str]:
         repo = entry.hub.repo if entry.hub else ""
         named |= {name: repo for name in (*entry.aliases, entry.title, entry.name) if name}
     return named
-
-
-def is_ordinary_word(spelling: str) -> bool:
-    """Whether a known name is written as running text has it: `drop` and `Multiple`, but not `DROP` or `MultiPL-E`."""
-    parts = [part for part in spelling.split() if part.lower() != "dataset"]
-    word = " ".join(parts)
-    is_spelt_as_known = word.lower() in map(str.lower, known_sets())
-    is_short = is_spelt_as_known and word.isalpha() and len(word) <= _LONGEST_LIKELY_WORD
-    if not (is_short or _LONGER_WORDS.fullmatch(word)) or _NO_WORDS.fullmatch(word):
-        return False
-    if len(parts) > 1:
-        return not all(part[0].isupper() for part in parts)
-    # Capitals make a name of `DROP`, but not of `MULTIPLE`, which lacks the name's hyphen.
-    return not is_spelt_as_known if word.isupper() else word[1:].islower()
 
 
 def benchmark_at(reference: str, config: str = "") -> Entry | None:

@@ -5,7 +5,7 @@ from functools import cache
 
 from provenance.drafting.claims import Text
 from provenance.drafting.folder import Folder, is_general
-from provenance.drafting.names import is_model, is_ordinary_word, known_sets, squeezed
+from provenance.drafting.names import is_model, known_sets, squeezed
 from provenance.drafting.vocabulary import ROW_NOUNS, phrase
 from provenance.files.types import DATA, WEIGHTS, suffix_pattern
 from provenance.manifest.counts import parse_count
@@ -51,6 +51,8 @@ GENERATED_BY = re.compile(
 
 _ABOUT = r"(?:(?:about|around|approximately|approx\.?|roughly|at least|at most|up to|over|more than)\s|[~≈]\s?)"
 _NUMBER = r"(?:\d{1,3}(?:[,_]\d{3}){1,4}|\d{1,12})(?:(?:\.\d{1,3})?(?:[km]|\s(?:thousand|million)))?"
+# Running text, and not DROP, RACE or MultiPL-E.
+_ORDINARY_WORD = re.compile("(?:[A-Za-z][a-z]{1,4}|[Mm]ultiple)(?: [Dd]ataset)?")
 COUNT = re.compile(rf"(?<![\w.,/@:<>-])(?<!>=){_ABOUT}?{_NUMBER}(?![\w%/×-]|[.,]\d|\s%)", re.I)
 _UNITS = phrase(
     r"tokens?|epochs?|steps?|[kmgt]i?b|bytes|param\w{0,6}|shards?|tensors?|layers?|gpus?|hours?|minutes?|seconds?|days?"
@@ -161,5 +163,5 @@ def data_sets(text: Text) -> list[tuple[Text, str]]:
     return [
         (name, ids[squeezed(name.value)])
         for name in text.without(URL).without(FILE).find_all(pattern)
-        if not is_ordinary_word(name.value) and squeezed(name.value) in ids
+        if not _ORDINARY_WORD.fullmatch(name.value) and squeezed(name.value) in ids
     ]

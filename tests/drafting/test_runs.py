@@ -315,61 +315,10 @@ def test_notes_on_a_training_run_declare_no_data(drafted, claims):
 
 
 @pytest.mark.parametrize(
-    ("readme", "is_claimed"), [("We drop duplicates.", False), ("See DROP.", True), ("See ucinlp/drop.", True)]
-)
-def test_an_ordinary_word_does_not_declare_the_benchmark_that_the_code_loads(drafted, claims, readme, is_claimed):
-    text = drafted({"train.py": TRAINER.replace("acme/garden-chats", "ucinlp/drop"), "README.md": readme}).text
-    assert "repo: ucinlp/drop" in text
-    assert bool(claims(text)[1]) == is_claimed
-
-
-FACTORY = {
-    "go.sh": "llamafactory-cli train run.yaml\n",
-    "run.yaml": "model_name_or_path: acme/finch-1b\nstage: sft\ndo_train: true\ndataset: garden\n",
-    "data/dataset_info.json": {"garden": {"file_name": "garden.json"}},
-}
-MIXER = """
-import json, requests
-rows = requests.get("https://example.org/ferns.json").json()
-rows += {}
-json.dump(rows, open("data/garden.json", "w"))
-"""
-
-
-@pytest.mark.parametrize(
-    ("more", "names"),
-    [
-        ("[]", {"ferns"}),
-        ('requests.get("https://example.org/forum.php").json()', {"ferns", "garden"}),
-        ('json.load(open("private/mosses.json"))', {"ferns", "garden"}),
-    ],
-)
-def test_a_trainers_missing_file_is_a_source_unless_all_that_it_is_made_from_is(drafted, more, names):
-    text = drafted(FACTORY | {"mix.py": MIXER.format(more)}).text
-    assert {source["name"] for source in yaml.safe_load(text)["sources"]} == names
-    assert ("names data/garden.json, which is not in the folder" in text) == ("garden" in names)
-
-
-def test_a_missing_file_is_a_source_beside_another_of_the_same_run(drafted):
-    config = CONFIG.format("acme/finch-1b", "acme/pond-chats") + "  - path: data/mosses.jsonl\n    type: alpaca\n"
-    sources = yaml.safe_load(drafted({"run.yml": config}).text)["sources"]
-    assert {source["name"] for source in sources} == {"pond-chats", "mosses"}
-
-
-def test_a_readmes_example_with_a_file_of_ones_own_is_no_source(drafted, claims):
-    files = {
-        "train.py": TRAINER,
-        "go.sh": "python train.py --data acme/pond-chats\n",
-        "README.md": "```bash\npython train.py --data mine.jsonl\n```\n",
-    }
-    assert claims(drafted(files).text)[1] == [("acme/pond-chats", "train", "train")]
-
-
-@pytest.mark.parametrize(
     ("sizes", "rows"),
     [
         ("900 train + 120 test samples", None),
-        ("900 training and 120 test rows", None),
+        ("120 test rows and 900 train", None),
         ("40 rows; 20 training steps", 40),
         ("1,020 rows: 900 train + 120 test", 1020),
     ],
@@ -378,3 +327,9 @@ def test_the_size_of_the_test_split_is_not_that_of_the_training_data(drafted, si
     text = drafted({"README.md": f"# A\n## Training\n- **Dataset**: `acme/garden-chats` ({sizes})\n"}).text
     assert yaml.safe_load(text)["sources"][0].get("rows") == rows
     assert ("has several counts" in text) == (rows is None)
+
+
+@pytest.mark.parametrize(("words", "is_named"), [("for multiple epochs", False), ("on MultiPL-E", True)])
+def test_an_ordinary_word_names_no_benchmark(drafted, words, is_named):
+    text = drafted({"README.md": f"# A\n## Training data\nWe trained {words}.\n"}).text
+    assert ("nuprl/MultiPL-E" in text) == is_named

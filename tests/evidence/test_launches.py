@@ -421,6 +421,13 @@ def test_flags_reach_each_of_the_options_that_an_unseen_parser_gives(search, dat
     assert used(search({"t.py": code, "run.sh": f"python t.py --data {data}"}), "training") == trained
 
 
+@pytest.mark.parametrize(("parameter", "rest"), [("rows", ", open('own.jsonl')"), ("rows=open('own.jsonl')", "")])
+def test_unpacked_options_take_the_place_of_no_other_argument(search, parameter, rest):
+    parsed = "HfArgumentParser(TrainingArguments).parse_args_into_dataclasses()"
+    code = f"def train(options, {parameter}):\n Trainer(train_dataset=rows)\ntrain(*{parsed}{rest})\n"
+    assert used(search({"t.py": code, "run.sh": "python t.py --output_dir out"}), "training") == {"own.jsonl"}
+
+
 def test_a_parameter_that_an_unpacked_list_does_not_fill_stays_unknown(search):
     code = "def train(own, path):\n Trainer(train_dataset=open(path))\ntrain(*['own.jsonl'], **library.settings())\n"
     assert used(search({"t.py": code}), "training") == {"*"}
@@ -429,7 +436,8 @@ def test_a_parameter_that_an_unpacked_list_does_not_fill_stays_unknown(search):
 def test_a_later_stage_of_trl_starts_from_the_earlier_one_at_its_revision(search):
     code = (
         "from trl import SFTConfig, SFTTrainer\n"
-        "SFTTrainer('e/f', args=SFTConfig('stage', model_init_kwargs={'revision': 'v2'})).train()\n"
+        "first, other = (SFTConfig('stage', model_init_kwargs={'revision': at}) for at in ('v2', 'v3'))\n"
+        "SFTTrainer('e/f', args=first).train()\n"
         "SFTTrainer('stage', train_dataset=open('own.jsonl')).train()\n"
     )
     assert [(each.target, each.revision) for each in search({"t.py": code}).transfers] == [("e/f", "v2")]

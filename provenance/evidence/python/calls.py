@@ -33,13 +33,14 @@ from provenance.evidence.python.values import (
     truth,
     unsettled,
 )
-from provenance.evidence.targets import HOLE, known
+from provenance.evidence.targets import HOLE, is_known, is_local
 
 if TYPE_CHECKING:
     from provenance.evidence.python.program import Program
 
 _GROWS = {"append", "extend", "add", "update", "insert", "setdefault", "put", "appendleft"}
 _COPIES = re.compile(r"shutil\.(?:copy(?!fileobj$)|move)\w*")
+_LOADS_WITH = "model_init_kwargs"
 _SWITCHES = ("True", "False", "0", "1", "")
 
 
@@ -138,6 +139,10 @@ class Calls(Expressions):
         sources, positional = node.args, call.positional
         if function.owner and isinstance(node.func, ast.Attribute) and not function.is_decorated("staticmethod"):
             sources, positional = [node.func.value, *sources], [call.receiver, *positional]
+        if positional and positional[-1].is_options and node.args and isinstance(node.args[-1], ast.Starred):
+            # A parser whose dataclasses were not seen has one instance for all, but gave as many as the call needs.
+            missing = () if call.keywords else function.required[len(positional) :]
+            positional = [*positional, *(positional[-1] for _ in missing)]
         self.program.callers.append((self.module, node))
         try:
             result, after = self.program.call(function, positional, call.keywords)
@@ -174,7 +179,7 @@ class Calls(Expressions):
             if "environ" in call.name or call.method in ("getenv", "Path", "Request"):
                 note_strings(call)
             return result
-        if call.name.startswith("trl."):
+        if call.name.startswith("trl.") and call.method.endswith("Trainer"):
             call = self._with_model_loaded(call)
         note_method(call)
         if is_message(call):
@@ -194,17 +199,23 @@ class Calls(Expressions):
         if result := loaders.result():
             note_training(call)
             return result
-        return outside_result(call).carrying(loaders.tentative())
+        result = outside_result(call).carrying(loaders.tentative())
+        if _LOADS_WITH in call.keywords and call.method.endswith("Config"):
+            return replace(result, entries={_LOADS_WITH: call.keywords[_LOADS_WITH]}, is_object=True)
+        return result
 
     def _with_model_loaded(self, call: Call) -> Call:
-        """TRL's trainers take a model's name in place of the model. They or their config say how it is loaded."""
-        command, model = self.module.command, call.get(0, "model")
-        if "model_init_kwargs" in call.keywords:
-            command.loading = dict(call.keywords["model_init_kwargs"].entries or {})
-        if not call.method.endswith("Trainer") or model.loads or not any(map(known, model.texts)):
+        """TRL's trainers take a model's id in place of the model, and load it with their config's arguments."""
+        model, folders = call.get(0, "model"), self.module.place.folder.folders
+        # A name without an owner is as often the folder of an earlier stage.
+        if model.loads or not any(
+            "/" in text and is_known(text) and not is_local(text, folders) for text in model.texts
+        ):
             return call
-        loading = replace(call, name="from_pretrained", positional=[model], keywords=command.loading)
-        return replace(call, keywords=call.keywords | {"model": Loaders(loading, self._load).result() or model})
+        settings = {**(call.get(None, "args").entries or {}), **call.keywords}
+        given = dict(settings.get(_LOADS_WITH, NONE).entries or {})
+        loaded = Loaders(replace(call, name="from_pretrained", positional=[model], keywords=given), self._load).result()
+        return replace(call, keywords=call.keywords | {"model": loaded or model})
 
     def _unsettle(self, call: Call, node: ast.Call) -> None:
         """Code that sets variables by name may have set any, as it does from a launch's flags."""

@@ -38,8 +38,6 @@ _PARSES_FILE = re.compile(r"(?:yaml|json|json5|toml|tomllib|tomli|ujson)\.(?:\w+
 _SETTING_ITEMS = 200
 _SETTING_DEPTH = 8
 _SETTING_VALUES = 5000
-# A parser whose dataclasses are not seen gives enough instances for any function that they are unpacked into.
-_UNSEEN_CLASSES = 6
 
 
 def _word(text: str) -> Value:
@@ -217,12 +215,12 @@ def _bound_classes(call: Call, classes: Value) -> list[Value]:
     values: Mapping[str, Value] = {**(in_file.entries or {}), **(_overridden(mapping({}), command).entries or {})}
     is_unread = not in_file.entries and any(path.endswith(SETTINGS_SUFFIXES) for path in paths)
     instances = []
-    for made in elements(classes) if classes.items else [classes] * (1 if classes.is_class else _UNSEEN_CLASSES):
+    for made in elements(classes) if classes.items else [classes]:
         defaults = {
             name: value if value.function else unsettled(value) if is_unread else as_default(command, value)
             for name, value in (made.entries or {}).items()
         }
-        instances.append(Value(entries={**defaults, **values}, is_object=True))
+        instances.append(Value(entries={**defaults, **values}, is_object=True, is_options=True))
     return instances
 
 

@@ -8,8 +8,6 @@ from provenance.evidence.targets import local_path
 _ADDS_ADAPTERS = re.compile(r"get_peft_model|add_adapter|inject_adapter_in_model|\w*LoraConfig")
 _MERGES = re.compile(r"merge_and_unload|merge_adapter|(?:save_pretrained|push_to_hub)_merged")
 _UPDATES = re.compile(r"\w*Trainer|Adam\w*|SGD|Adafactor")
-# These take the output folder first.
-_TRAINER_SETTINGS = re.compile(r"(?:transformers|trl)\.\w*TrainingArguments|trl\.(?!Model)\w+Config")
 _SAVES = re.compile(r"(?:save|export)\w*")
 # A script with any of these may leave some weights as they are.
 _MAY_FREEZE = re.compile(r"lora|peft|adapter|requires_grad|freez", re.I)
@@ -51,8 +49,8 @@ def note_method(call: Call) -> None:
         method.suggest("full", place.cite(call.line, call.last))
     if call.keywords and (epochs := call.get(None, "num_train_epochs", "max_epochs").constant):
         method.note_setting("epochs", epochs, place.cite(call.line, call.last))
-    if outputs := call.get(0 if _TRAINER_SETTINGS.fullmatch(call.name) else None, "output_dir").texts:
-        _save(call, list(outputs))
+    if "output_dir" in call.keywords:
+        _save(call, list(call.keywords["output_dir"].texts))
     if _saves_model(call):
         places = [*call.positional, call.get(None, "output_dir", "save_directory", "path")]
         _save(call, [text for value in places if not value.loads for text in value.texts][:1])
