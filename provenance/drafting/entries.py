@@ -201,7 +201,7 @@ def _read_counts(claim: SourceClaim, free: list[Text]) -> None:
         found = [count for count, _ in counted]
         if any(use_named(noun) == "evaluation" for _, noun in counted):
             # In `900 train + 120 test samples`, the noun may be found for the second alone.
-            found += own.find_all(_TRAIN_SIZE)
+            found += filter(None, map(phrases.as_count, own.find_all(_TRAIN_SIZE)))
         if "rows" in claim.values or not found:
             continue
         claim.offer("rows", found[0] if len({count.value for count in found}) == 1 else phrases.final_count(own))

@@ -51,8 +51,8 @@ GENERATED_BY = re.compile(
 
 _ABOUT = r"(?:(?:about|around|approximately|approx\.?|roughly|at least|at most|up to|over|more than)\s|[~≈]\s?)"
 _NUMBER = r"(?:\d{1,3}(?:[,_]\d{3}){1,4}|\d{1,12})(?:(?:\.\d{1,3})?(?:[km]|\s(?:thousand|million)))?"
-# Running text, and not DROP, RACE or MultiPL-E.
-_ORDINARY_WORD = re.compile("(?:[A-Za-z][a-z]{1,4}|[Mm]ultiple)(?: [Dd]ataset)?")
+# Before another word, this is not the benchmark MultiPL-E.
+_ADJECTIVE = re.compile(r"\b[Mm]ultiple(?=[ -][a-z])")
 COUNT = re.compile(rf"(?<![\w.,/@:<>-])(?<!>=){_ABOUT}?{_NUMBER}(?![\w%/×-]|[.,]\d|\s%)", re.I)
 _UNITS = phrase(
     r"tokens?|epochs?|steps?|[kmgt]i?b|bytes|param\w{0,6}|shards?|tensors?|layers?|gpus?|hours?|minutes?|seconds?|days?"
@@ -162,6 +162,6 @@ def data_sets(text: Text) -> list[tuple[Text, str]]:
     pattern, ids = _known()
     return [
         (name, ids[squeezed(name.value)])
-        for name in text.without(URL).without(FILE).find_all(pattern)
-        if not _ORDINARY_WORD.fullmatch(name.value) and squeezed(name.value) in ids
+        for name in text.without(URL).without(FILE).without(_ADJECTIVE).find_all(pattern)
+        if not re.fullmatch("[A-Za-z][a-z]{1,4}(?: [Dd]ataset)?", name.value) and squeezed(name.value) in ids
     ]

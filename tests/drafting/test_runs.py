@@ -319,6 +319,7 @@ def test_notes_on_a_training_run_declare_no_data(drafted, claims):
     [
         ("900 train + 120 test samples", None),
         ("120 test rows and 900 train", None),
+        ("1,000 train, 1,000 test samples", 1000),
         ("40 rows; 20 training steps", 40),
         ("1,020 rows: 900 train + 120 test", 1020),
     ],
@@ -329,7 +330,9 @@ def test_the_size_of_the_test_split_is_not_that_of_the_training_data(drafted, si
     assert ("has several counts" in text) == (rows is None)
 
 
-@pytest.mark.parametrize(("words", "is_named"), [("for multiple epochs", False), ("on MultiPL-E", True)])
+@pytest.mark.parametrize(
+    ("words", "is_named"), [("for multiple epochs", False), ("on MultiPL-E", True), ("on `multiple` too", True)]
+)
 def test_an_ordinary_word_names_no_benchmark(drafted, words, is_named):
     text = drafted({"README.md": f"# A\n## Training data\nWe trained {words}.\n"}).text
     assert ("nuprl/MultiPL-E" in text) == is_named

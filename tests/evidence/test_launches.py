@@ -410,17 +410,6 @@ def test_a_config_is_read_by_its_keys_if_the_script_hands_its_data_to_a_library(
     assert used(search(files), "training") == trained
 
 
-@pytest.mark.parametrize(("data", "trained"), [("own.jsonl", {"own.jsonl"}), ("exam", {"c/d"})])
-def test_flags_reach_each_of_the_options_that_an_unseen_parser_gives(search, data, trained):
-    code = (
-        "def train(paths, options):\n"
-        " rows = load_dataset('c/d') if options.data == 'exam' else open(options.data)\n"
-        " Trainer(train_dataset=rows).train()\n"
-        "train(*make_parser().parse_args_and_config())\n"
-    )
-    assert used(search({"t.py": code, "run.sh": f"python t.py --data {data}"}), "training") == trained
-
-
 @pytest.mark.parametrize(("parameter", "rest"), [("rows", ", open('own.jsonl')"), ("rows=open('own.jsonl')", "")])
 def test_unpacked_options_take_the_place_of_no_other_argument(search, parameter, rest):
     parsed = "HfArgumentParser(TrainingArguments).parse_args_into_dataclasses()"
@@ -474,3 +463,8 @@ def test_a_search_does_not_keep_every_syntax_tree(search, monkeypatch):
     monkeypatch.setattr(program.Program, "define", noting)
     search({f"t{at}.py": f"def f{at}(x):\n if x:\n  return open(x)\nf{at}('{at}.csv')\n" for at in range(100)})
     assert len(functions) == 100
+
+
+def test_a_reward_model_is_no_base(search):
+    code = "import trl\ntrl.RewardTrainer('e/f').train()\ntrl.GRPOTrainer('g/h').train()\n"
+    assert used(search({"t.py": code}), "training", models=True) == {"g/h"}

@@ -40,6 +40,8 @@ if TYPE_CHECKING:
 
 _GROWS = {"append", "extend", "add", "update", "insert", "setdefault", "put", "appendleft"}
 _COPIES = re.compile(r"shutil\.(?:copy(?!fileobj$)|move)\w*")
+# A reward model is trained beside the model, and is no other base.
+_TRAINS_POLICY = re.compile(r"trl\.(?:\w+\.)*(?!Reward|PRM)\w+Trainer")
 _LOADS_WITH = "model_init_kwargs"
 _SWITCHES = ("True", "False", "0", "1", "")
 
@@ -139,10 +141,6 @@ class Calls(Expressions):
         sources, positional = node.args, call.positional
         if function.owner and isinstance(node.func, ast.Attribute) and not function.is_decorated("staticmethod"):
             sources, positional = [node.func.value, *sources], [call.receiver, *positional]
-        if positional and positional[-1].is_options and node.args and isinstance(node.args[-1], ast.Starred):
-            # A parser whose dataclasses were not seen has one instance for all, but gave as many as the call needs.
-            missing = () if call.keywords else function.required[len(positional) :]
-            positional = [*positional, *(positional[-1] for _ in missing)]
         self.program.callers.append((self.module, node))
         try:
             result, after = self.program.call(function, positional, call.keywords)
@@ -179,7 +177,7 @@ class Calls(Expressions):
             if "environ" in call.name or call.method in ("getenv", "Path", "Request"):
                 note_strings(call)
             return result
-        if call.name.startswith("trl.") and call.method.endswith("Trainer"):
+        if _TRAINS_POLICY.fullmatch(call.name):
             call = self._with_model_loaded(call)
         note_method(call)
         if is_message(call):
@@ -212,7 +210,7 @@ class Calls(Expressions):
             "/" in text and is_known(text) and not is_local(text, folders) for text in model.texts
         ):
             return call
-        settings = {**(call.get(None, "args").entries or {}), **call.keywords}
+        settings = {**(call.get(1, "args").entries or {}), **call.keywords}
         given = dict(settings.get(_LOADS_WITH, NONE).entries or {})
         loaded = Loaders(replace(call, name="from_pretrained", positional=[model], keywords=given), self._load).result()
         return replace(call, keywords=call.keywords | {"model": loaded or model})

@@ -220,7 +220,7 @@ def _bound_classes(call: Call, classes: Value) -> list[Value]:
             name: value if value.function else unsettled(value) if is_unread else as_default(command, value)
             for name, value in (made.entries or {}).items()
         }
-        instances.append(Value(entries={**defaults, **values}, is_object=True, is_options=True))
+        instances.append(Value(entries={**defaults, **values}, is_object=True))
     return instances
 
 

@@ -147,12 +147,6 @@ class Function:
         """What is the same in every run that defines it, and does not keep its tree in memory."""
         return self.module.code, self.node.lineno, self.node.col_offset
 
-    @property
-    def required(self) -> list[str]:
-        """The names of the positional parameters that have no default."""
-        names = [each.arg for each in (*self.node.args.posonlyargs, *self.node.args.args)]
-        return names[: len(names) - len(self.node.args.defaults)]
-
     def is_decorated(self, *names: str) -> bool:
         """Whether the last name of one of its decorators is among these."""
         if not (decorators := getattr(self.node, "decorator_list", None)):
@@ -182,8 +176,6 @@ class Value:
     module: Module | None = None
     is_class: bool = False
     is_object: bool = False
-    # An instance that a parser of dataclasses has made. Each has all the launch's flags.
-    is_options: bool = False
     # A default that the command line or the environment can replace.
     is_default: bool = False
     # The files that match `texts`.
