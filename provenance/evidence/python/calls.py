@@ -88,7 +88,7 @@ class Calls(Expressions):
     def _call(self, node: ast.Call) -> Value:
         receiver = NONE
         if isinstance(node.func, ast.Attribute):
-            if isinstance(node.func.value, ast.Call) and (inherited := self._inherited_call(node, node.func)):
+            if inherited := self._inherited_call(node, node.func):
                 return inherited
             receiver = self.value(node.func.value)
             callee = self.attribute_of(receiver, node.func.attr)

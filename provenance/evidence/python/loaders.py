@@ -44,7 +44,7 @@ _HTTP = re.compile(r"(?:requests|httpx|aiohttp|urllib3|curl_cffi)\b|.*(?:session
 _FETCHERS = {"urlopen", "urlretrieve", "download_url", "download_url_to_file", "load_state_dict_from_url", "get_file"}
 _FETCHERS |= {"download_and_extract_archive", "download_and_extract"}
 _HTTP_METHODS = {"get", "post", "put", "request", "stream"}
-_S3_METHODS = {"download_file", "download_fileobj", "get_object", "upload_file", "upload_fileobj", "put_object"}
+_S3 = re.compile(r"boto|s3", re.I)
 _TORCH_DATASET = re.compile(r"torch(?:vision|audio|text)\.datasets\.([A-Z]\w+)")
 _BUNDLED_DATASET = re.compile(r"keras\.datasets\.(\w+)\.load_data$|^sklearn\.datasets\.fetch_(?!openml)(\w+)$")
 _KAGGLE = re.compile(r"kagglehub\.(dataset|model|competition)_download")
@@ -294,18 +294,17 @@ class Loaders:
 
     def _storage(self) -> Value | None:
         call, method = self.call, self.call.method
-        is_s3 = method in _S3_METHODS and re.search(r"boto|s3", call.name, re.I)
 
         def address(position: int) -> list[str]:
             buckets, keys = call.get(position, "Bucket"), call.get(position + 1, "Key")
             return [f"s3://{bucket}/{key}" for bucket in buckets.candidates for key in keys.candidates]
 
-        if is_s3 and method == "download_file" and ".Bucket." in call.name:
+        if method == "download_file" and ".Bucket." in call.name and _S3.search(call.name):
             # The bucket's name was given to an earlier call.
             return self._fetch([HOLE], call.get(1, "Filename"), "storage")
-        if is_s3 and method.startswith(("download", "get")):
+        if method in ("download_file", "download_fileobj", "get_object") and _S3.search(call.name):
             return self._fetch(address(0), call.get(2, "Filename"))
-        if is_s3:
+        if method in ("upload_file", "upload_fileobj", "put_object") and _S3.search(call.name):
             return self._send(map(locate, address(1)), call.get(0, "Filename"))
         if method in ("download_to_filename", "download_as_bytes", "download_as_text"):
             return self._fetch([HOLE], call.get(0), "storage")

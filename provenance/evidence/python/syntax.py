@@ -25,7 +25,7 @@ _STATEMENT_LINES = 60
 _DECLARES = ast.Global | ast.Nonlocal
 _BINDS_AFRESH = ast.For | ast.comprehension
 _LOOPS = ast.For | ast.AsyncFor | ast.While
-# Each run imports the same few modules again.
+# Each run imports the same few modules again. What is worked out from a tree is kept for so many.
 _PARSED_FILES = 512
 # The source whose trees are kept. A tree takes 25 to 100 times its memory.
 _PARSED_CHARACTERS = 4_000_000

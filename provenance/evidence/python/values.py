@@ -59,7 +59,7 @@ class Module:
     place: Place
     command: CommandLine
     # What is run, which for a notebook is not the place's text.
-    code: str = ""
+    code: str
     # The names whose values change in ways that are not followed: in loops, or from other scopes.
     changing: Container[str] = ()
     variables: dict[str, "Value"] = field(default_factory=dict)
